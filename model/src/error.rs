@@ -1,0 +1,51 @@
+use std::io;
+use std::path::PathBuf;
+
+/// The result of opening or querying a model.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a model could not be opened or could not answer.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "each message documents its variant")]
+pub enum Error {
+    #[error("cannot read {}: {cause}", path.display())]
+    Io { path: PathBuf, cause: io::Error },
+
+    #[error("{} is not a model: {reason}. A model is the folder that `lexassoc build` writes", path.display())]
+    NotAModel { path: PathBuf, reason: &'static str },
+
+    #[error(
+        "{} has format version {found}, newer than the version {supported} that this lexassoc \
+         reads. Upgrade lexassoc",
+        path.display()
+    )]
+    NewerFormat { path: PathBuf, found: u64, supported: u32 },
+
+    #[error("{} is damaged: {reason}. Restore the model from a copy, or build it again", path.display())]
+    Damaged { path: PathBuf, reason: String },
+
+    #[error(
+        "{needed_for} needs pair counts, and this model was built with --no-counts. It can give \
+         only pnpmi; build it again without that flag for the rest"
+    )]
+    NoCounts { needed_for: String },
+
+    #[error("{word:?} is not in the vocabulary{}", did_you_mean(suggestions))]
+    UnknownWord { word: String, suggestions: Vec<String> },
+
+    #[error("{word:?} has a count of {count}, under the model's --min-count of {min_count}")]
+    RareWord { word: String, count: u64, min_count: u64 },
+
+    #[error("{query:?} is not one word: this model reads it as {tokens:?}")]
+    NotAWord { query: String, tokens: Vec<String> },
+
+    #[error("{0}")]
+    InvalidQuery(String),
+}
+
+fn did_you_mean(suggestions: &[String]) -> String {
+    match suggestions {
+        [] => String::new(),
+        _ => format!(". Close spellings: {}", suggestions.join(", ")),
+    }
+}

@@ -1,0 +1,194 @@
+//! `manifest.json`: what a model is, and which files make it up.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::num::NonZeroU32;
+use std::path::Path;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::part::{Part, PartKind, hexadecimal};
+use crate::text::TokeniserSettings;
+use crate::{Error, Result};
+
+/// The manifest's name in a model's folder.
+pub const MANIFEST_FILE: &str = "manifest.json";
+/// The value of the `format` field.
+pub const FORMAT_NAME: &str = "lexassoc-model";
+/// The format that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u32 = 1;
+/// Room for a stop list of a million words.
+const MAX_BYTES: u64 = 64 << 20;
+
+/// The stretch of text within which words count as occurring together.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Context {
+    /// A paragraph.
+    #[default]
+    Paragraph,
+    /// A sentence.
+    Sentence,
+    /// A document.
+    Document,
+    /// This many consecutive tokens, starting afresh at each paragraph.
+    Block(NonZeroU32),
+}
+
+impl fmt::Display for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Paragraph => f.write_str("paragraph"),
+            Self::Sentence => f.write_str("sentence"),
+            Self::Document => f.write_str("document"),
+            Self::Block(tokens) => write!(f, "block:{tokens}"),
+        }
+    }
+}
+
+impl FromStr for Context {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let block = text.strip_prefix("block:").and_then(|n| n.parse().ok()).map(Self::Block);
+        let mut named = [Self::Paragraph, Self::Sentence, Self::Document].into_iter();
+        block.or(named.find(|context| context.to_string() == text)).ok_or_else(|| {
+            format!("{text:?} is not paragraph, sentence, document or block:N with N above 0")
+        })
+    }
+}
+
+/// Which words and pairs a model scores.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Thresholds {
+    /// A word is known when this many paragraphs hold it.
+    pub min_count: u64,
+    /// A pair has a PNPMI when this many paragraphs hold it.
+    pub min_pair_count: u64,
+    /// The cap on the vocabulary, if one was given.
+    pub max_words: Option<u32>,
+}
+
+impl Default for Thresholds {
+    fn default() -> Self {
+        Self { min_count: 5, min_pair_count: 2, max_words: None }
+    }
+}
+
+/// A model's figures. "Paragraph" stands for its context unit.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Totals {
+    /// Paragraphs with at least one token.
+    pub paragraphs: u64,
+    /// Tokens in those paragraphs, repeats included.
+    pub tokens: u64,
+    /// Known words: those at or above the minimum count. They have the lowest ids.
+    pub words: u32,
+    /// Words in the vocabulary. A model with counts keeps the rare ones too.
+    pub vocabulary: u32,
+    /// Unordered pairs in the PNPMI matrix.
+    pub positive_pairs: u64,
+    /// Unordered pairs in the counts matrix; null without one.
+    pub counted_pairs: Option<u64>,
+}
+
+/// The description of a model. It depends on the paragraphs and settings alone.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Manifest {
+    /// Always "lexassoc-model".
+    pub format: String,
+    /// The version of the format.
+    pub format_version: u32,
+    /// How text was split into words.
+    pub tokeniser: TokeniserSettings,
+    /// The unit that was counted.
+    pub context: Context,
+    /// The thresholds of the PNPMI matrix.
+    pub thresholds: Thresholds,
+    /// Whether the counts matrix has every word of the corpus, as a merge needs.
+    pub complete_counts: bool,
+    /// The model's figures.
+    pub totals: Totals,
+    /// The other files.
+    pub parts: BTreeMap<PartKind, Part>,
+    /// The CRC-32 of this file up to the first digit of this value. It identifies the model.
+    pub checksum: String,
+}
+
+/// What follows the checksummed bytes.
+fn ending(body: &[u8]) -> String {
+    format!("{}\"\n}}\n", hexadecimal(crc32fast::hash(body)))
+}
+
+impl Manifest {
+    /// The bytes of the file, with a fresh checksum.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let unsealed = Self { checksum: String::new(), ..self.clone() };
+        let mut bytes = serde_json::to_vec_pretty(&unsealed).expect("a manifest is plain data");
+        bytes.truncate(bytes.len() - "\"\n}".len());
+        let ending = ending(&bytes);
+        bytes.extend_from_slice(ending.as_bytes());
+        bytes
+    }
+
+    /// Reads and checks the manifest of the model in `folder`.
+    pub fn read(folder: &Path) -> Result<Self> {
+        let path = folder.join(MANIFEST_FILE);
+        let not_a_model = |reason| Error::NotAModel { path: folder.into(), reason };
+        let damaged = |reason: &str| Error::Damaged { path: path.clone(), reason: reason.into() };
+
+        let mut bytes = Vec::new();
+        let read = File::open(&path).and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes));
+        read.map_err(|cause| match cause.kind() {
+            ErrorKind::NotADirectory => not_a_model("it is a file"),
+            ErrorKind::NotFound if folder.exists() => not_a_model("it has no manifest.json"),
+            ErrorKind::NotFound => not_a_model("there is no such folder"),
+            _ => Error::Io { path: path.clone(), cause },
+        })?;
+
+        let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        if json["format"] != FORMAT_NAME {
+            let has_parts = folder
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .any(|entry| entry.file_name().to_str().and_then(PartKind::of_file).is_some());
+            return Err(if has_parts {
+                damaged("it is cut off or garbled")
+            } else {
+                not_a_model("its manifest.json belongs to another program")
+            });
+        }
+        if let Some(found) = json["format_version"].as_u64()
+            && found > FORMAT_VERSION.into()
+        {
+            return Err(Error::NewerFormat {
+                path: folder.into(),
+                found,
+                supported: FORMAT_VERSION,
+            });
+        }
+        let (body, end) = bytes.split_at(bytes.len().saturating_sub(ending(&[]).len()));
+        if end != ending(body).as_bytes() {
+            return Err(damaged("its checksum does not match"));
+        }
+        let manifest = Self::deserialize(json).map_err(|cause| damaged(&cause.to_string()))?;
+        manifest.is_consistent().then_some(manifest).ok_or_else(|| damaged("it contradicts itself"))
+    }
+
+    fn is_consistent(&self) -> bool {
+        let has_counts = self.totals.counted_pairs.is_some();
+        self.totals.words <= self.totals.vocabulary
+            && (has_counts || !self.complete_counts)
+            && PartKind::ALL.into_iter().all(|kind| match self.parts.get(&kind) {
+                Some(part) => PartKind::of_file(&part.file) == Some(kind),
+                None => kind == PartKind::Counts,
+            })
+            && self.parts.contains_key(&PartKind::Counts) == has_counts
+    }
+}

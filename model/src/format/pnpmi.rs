@@ -1,0 +1,217 @@
+//! A row of the PNPMI matrix, laid out for look-up. Its columns are the more frequent words.
+//!
+//! ```text
+//! header   u16 blocks, u16 head cells, u32 near cells     (an empty row has no bytes at all)
+//! head     u64 × blocks     48 bits that mark columns, under a u16 count of the cells before
+//! near     u16 × near       the columns after the head and under 65,536
+//! values   u16 × cells      in column order
+//! far      u32 × the rest   the remaining columns
+//! ```
+//!
+//! Rows are densest in their first columns, which is also where most look-ups from running text
+//! fall. There a bitmap is both smaller than a list and searched in one step.
+
+use std::ops::Range;
+
+use prefetch_index::prefetch_index;
+
+use super::{Malformed, take};
+
+const BLOCK_COLUMNS: u32 = 48;
+const BLOCK_MASK: u64 = (1 << BLOCK_COLUMNS) - 1;
+/// Keeps the head's cell counts within 16 bits.
+const MAX_BLOCKS: u32 = u16::MAX as u32 / BLOCK_COLUMNS;
+const NEAR_COLUMNS: u32 = 1 << 16;
+const SCALE: f64 = u16::MAX as f64;
+
+/// The stored form of a positive NPMI, within 1.6e-5 of it. It is never 0, which means no pair.
+#[inline(always)]
+pub fn quantise(npmi: f64) -> u16 {
+    ((npmi * SCALE + 0.5) as u16).max(1)
+}
+
+/// The PNPMI that a stored value, or a sum of them, stands for.
+#[inline(always)]
+pub fn dequantise(value: impl Into<f64>) -> f64 {
+    value.into() / SCALE
+}
+
+/// Appends a row. `columns` must ascend.
+pub fn encode(columns: &[u32], values: &[u16], out: &mut Vec<u8>) {
+    if columns.is_empty() {
+        return;
+    }
+    let (blocks, in_head) = choose_head(columns);
+    let (head, rest) = columns.split_at(in_head);
+    let (near, far) = rest.split_at(rest.partition_point(|&column| column < NEAR_COLUMNS));
+    out.extend_from_slice(&(blocks as u16).to_le_bytes());
+    out.extend_from_slice(&(head.len() as u16).to_le_bytes());
+    out.extend_from_slice(&(near.len() as u32).to_le_bytes());
+
+    let mut masks = vec![0u64; blocks];
+    for column in head {
+        masks[(column / BLOCK_COLUMNS) as usize] |= 1 << (column % BLOCK_COLUMNS);
+    }
+    let mut before = 0;
+    for mask in masks {
+        out.extend_from_slice(&(mask | before << BLOCK_COLUMNS).to_le_bytes());
+        before += u64::from(mask.count_ones());
+    }
+    out.extend(near.iter().flat_map(|&column| (column as u16).to_le_bytes()));
+    out.extend(values.iter().flat_map(|value| value.to_le_bytes()));
+    out.extend(far.iter().flat_map(|column| column.to_le_bytes()));
+}
+
+/// The blocks and cells of the head: about the longest that is no larger than a list would be.
+fn choose_head(columns: &[u32]) -> (usize, usize) {
+    const CELLS_PER_BLOCK: usize = size_of::<u64>() / size_of::<u16>();
+    let blocks_for = |cells: usize| (columns[cells - 1] / BLOCK_COLUMNS + 1) as usize;
+    let mut cells = columns.partition_point(|&column| column < MAX_BLOCKS * BLOCK_COLUMNS);
+    while cells > 0 && blocks_for(cells) * CELLS_PER_BLOCK > cells {
+        cells -= cells.div_ceil(8);
+    }
+    let blocks = if cells == 0 { 0 } else { blocks_for(cells) };
+    (blocks, columns.partition_point(|&column| column < blocks as u32 * BLOCK_COLUMNS))
+}
+
+/// A view of one row.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Row<'a> {
+    head: &'a [[u8; 8]],
+    near: &'a [[u8; 2]],
+    far: &'a [[u8; 4]],
+    values: &'a [[u8; 2]],
+}
+
+impl<'a> Row<'a> {
+    /// Reads the header.
+    #[inline(always)]
+    pub fn new(mut bytes: &'a [u8]) -> Result<Self, Malformed> {
+        if bytes.is_empty() {
+            return Ok(Self::default());
+        }
+        let header = u64::from_le_bytes(take(&mut bytes, 1)?[0]);
+        let head = take(&mut bytes, usize::from(header as u16))?;
+        let near = take(&mut bytes, (header >> 32) as usize)?;
+        let listed = usize::from((header >> 16) as u16) + near.len();
+        let far = bytes.len().checked_sub(2 * listed).ok_or(Malformed)? / 6;
+        let values = take(&mut bytes, listed + far)?;
+        Ok(Self { head, near, values, far: take(&mut bytes, far)? })
+    }
+
+    /// The number of cells.
+    pub fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Whether there are no cells.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// The value in a column, or 0.
+    #[inline(always)]
+    pub fn get(&self, column: u32) -> u16 {
+        self.value(self.find(column))
+    }
+
+    /// Starts loading what [`Self::find`] reads first.
+    #[inline(always)]
+    pub fn prefetch_column(&self, column: u32) {
+        match (column / BLOCK_COLUMNS) as usize {
+            block if block < self.head.len() => prefetch_index(self.head, block),
+            _ => {
+                for quarter in 0..4 {
+                    prefetch_index(self.near, self.near.len() * quarter / 4);
+                }
+            }
+        }
+    }
+
+    /// Which cell has this column; `usize::MAX` if none has.
+    #[inline(always)]
+    pub fn find(&self, column: u32) -> usize {
+        let (cell, present) = self.rank(column);
+        if present { cell } else { usize::MAX }
+    }
+
+    /// Starts loading what [`Self::value`] reads.
+    #[inline(always)]
+    pub fn prefetch_value(&self, cell: usize) {
+        prefetch_index(self.values, cell.min(self.len()));
+    }
+
+    /// The value in a cell, or 0 past the end.
+    #[inline(always)]
+    pub fn value(&self, cell: usize) -> u16 {
+        self.values.get(cell).map_or(0, |&value| u16::from_le_bytes(value))
+    }
+
+    /// How many cells come before this column, and whether it has one.
+    #[inline(always)]
+    fn rank(&self, column: u32) -> (usize, bool) {
+        if let Some(&block) = self.head.get((column / BLOCK_COLUMNS) as usize) {
+            let (block, bit) = (u64::from_le_bytes(block), 1 << (column % BLOCK_COLUMNS));
+            let before = (block >> BLOCK_COLUMNS) as u32 + (block & (bit - 1)).count_ones();
+            return (before as usize, block & bit != 0);
+        }
+        let (start, found) = match u16::try_from(column) {
+            Ok(column) => (
+                self.near_start(),
+                self.near.binary_search_by_key(&column, |&c| u16::from_le_bytes(c)),
+            ),
+            Err(_) => (
+                self.far_start(),
+                self.far.binary_search_by_key(&column, |&c| u32::from_le_bytes(c)),
+            ),
+        };
+        (start + found.unwrap_or_else(|at| at), found.is_ok())
+    }
+
+    #[inline(always)]
+    fn near_start(&self) -> usize {
+        self.far_start() - self.near.len()
+    }
+
+    #[inline(always)]
+    fn far_start(&self) -> usize {
+        self.len() - self.far.len()
+    }
+
+    /// Calls `visit` with each column and value in `columns`, in order. Even in a damaged row, it
+    /// sees no column outside that range.
+    #[inline(always)]
+    pub fn for_each(&self, columns: Range<u32>, mut visit: impl FnMut(u32, u16)) {
+        let mut visit = |column: u32, value: &[u8; 2]| {
+            if columns.contains(&column) {
+                visit(column, u16::from_le_bytes(*value));
+            }
+        };
+        let blocks = columns.start / BLOCK_COLUMNS..columns.end.div_ceil(BLOCK_COLUMNS);
+        for (index, &block) in blocks.clone().zip(self.head.iter().skip(blocks.start as usize)) {
+            let block = u64::from_le_bytes(block);
+            let mut mask = block & BLOCK_MASK;
+            let values = self.values.iter().skip((block >> BLOCK_COLUMNS) as usize);
+            for value in values.take(mask.count_ones() as usize) {
+                visit(index * BLOCK_COLUMNS + mask.trailing_zeros(), value);
+                mask &= mask - 1;
+            }
+        }
+        let start = if columns.start == 0 { 0 } else { self.rank(columns.start).0 };
+        let end = self.rank(columns.end).0;
+        let within = |first: usize, length: usize| {
+            let end = end.saturating_sub(first).min(length);
+            start.saturating_sub(first).min(end)..end
+        };
+        let near = within(self.near_start(), self.near.len());
+        let values = &self.values[self.near_start() + near.start..];
+        for (&column, value) in self.near[near].iter().zip(values) {
+            visit(u16::from_le_bytes(column).into(), value);
+        }
+        let far = within(self.far_start(), self.far.len());
+        let values = &self.values[self.far_start() + far.start..];
+        for (&column, value) in self.far[far].iter().zip(values) {
+            visit(u32::from_le_bytes(column), value);
+        }
+    }
+}

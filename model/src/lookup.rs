@@ -1,0 +1,112 @@
+//! Reading the two matrices by word id. Each stores a pair once, in the row of its rarer word.
+
+use multiversion::multiversion;
+use prefetch_index::prefetch_index;
+
+use crate::format::part::PartKind;
+use crate::format::rows::Rows;
+use crate::format::{Malformed, counts, pnpmi};
+use crate::measures::PairCounts;
+use crate::{Model, Result, WordId};
+
+impl Model {
+    /// The positive pairs of a known word with more frequent words.
+    #[inline]
+    pub fn pnpmi_row(&self, id: WordId) -> Result<pnpmi::Row<'_>> {
+        self.check(PartKind::Pnpmi, self.rows(PartKind::Pnpmi).get(id).and_then(pnpmi::Row::new))
+    }
+
+    /// Calls `visit` with each more frequent word in `columns` that `id` meets, and how often.
+    #[inline]
+    pub fn for_each_count(
+        &self,
+        id: WordId,
+        columns: std::ops::Range<WordId>,
+        block: &mut counts::Block,
+        visit: impl FnMut(WordId, u64),
+    ) -> Result<()> {
+        let columns = columns.start..columns.end.min(id);
+        let row = self.rows(PartKind::Counts).get(id).and_then(counts::Row::new);
+        self.check(PartKind::Counts, row.and_then(|row| row.for_each(columns, block, visit)))
+    }
+
+    /// The PNPMI of two known words.
+    #[inline]
+    pub fn pnpmi_of_ids(&self, a: WordId, b: WordId) -> Result<f64> {
+        if a == b {
+            return Ok(1.0);
+        }
+        Ok(pnpmi::dequantise(self.pnpmi_row(a.max(b))?.get(a.min(b))))
+    }
+
+    /// Appends the PNPMI of each pair of ids to `out`, several times faster than one at a time. An
+    /// id past the known words, such as `WordId::MAX`, stands for an unknown word and scores 0.
+    pub fn pnpmi_of_id_pairs(&self, pairs: &[[WordId; 2]], out: &mut Vec<f64>) -> Result<()> {
+        let rows = self.rows(PartKind::Pnpmi);
+        self.check(PartKind::Pnpmi, look_up(rows, self.totals().words, pairs, out))
+    }
+
+    /// The counts behind two words of the vocabulary. A word meets itself wherever it occurs.
+    pub fn pair_counts(&self, a: WordId, b: WordId) -> Result<PairCounts> {
+        self.pair_counts_with(a, b, &mut counts::Block::default())
+    }
+
+    #[inline]
+    pub(crate) fn pair_counts_with(
+        &self,
+        a: WordId,
+        b: WordId,
+        block: &mut counts::Block,
+    ) -> Result<PairCounts> {
+        let both = if a == b { self.word_count(a)? } else { self.pair_count(a, b, block)? };
+        let total = self.totals().paragraphs;
+        Ok(PairCounts { both, a: self.word_count(a)?, b: self.word_count(b)?, total })
+    }
+
+    #[inline]
+    pub(crate) fn pair_count(
+        &self,
+        a: WordId,
+        b: WordId,
+        block: &mut counts::Block,
+    ) -> Result<u64> {
+        let row = self.rows(PartKind::Counts).get(a.max(b)).and_then(counts::Row::new);
+        self.check(PartKind::Counts, row.and_then(|row| row.get(a.min(b), block)))
+    }
+}
+
+/// A look-up is a chain of four cache misses. Taking a group of pairs through one link at a time,
+/// with a prefetch for the next, overlaps them.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn look_up(
+    rows: Rows<'_>,
+    known: u32,
+    pairs: &[[WordId; 2]],
+    out: &mut Vec<f64>,
+) -> Result<(), Malformed> {
+    const GROUP: usize = 64;
+    let mut bytes: [&[u8]; GROUP] = [&[]; GROUP];
+    let mut parsed = [pnpmi::Row::default(); GROUP];
+    let mut cells = [0; GROUP];
+    for group in pairs.chunks(GROUP) {
+        for &[a, b] in group {
+            rows.prefetch(a.max(b));
+        }
+        for (&[a, b], bytes) in group.iter().zip(&mut bytes) {
+            *bytes = if a.max(b) < known { rows.get(a.max(b))? } else { &[] };
+            prefetch_index(*bytes, 0);
+        }
+        for (i, &[a, b]) in group.iter().enumerate() {
+            parsed[i] = pnpmi::Row::new(bytes[i])?;
+            parsed[i].prefetch_column(a.min(b));
+        }
+        for (i, &[a, b]) in group.iter().enumerate() {
+            cells[i] = parsed[i].find(a.min(b));
+            parsed[i].prefetch_value(cells[i]);
+        }
+        out.extend(group.iter().enumerate().map(|(i, &[a, b])| {
+            if a == b && a < known { 1.0 } else { pnpmi::dequantise(parsed[i].value(cells[i])) }
+        }));
+    }
+    Ok(())
+}

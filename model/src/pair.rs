@@ -1,0 +1,175 @@
+//! Everything a model can say of two words.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::format::counts::Block;
+use crate::measures::PairCounts;
+use crate::{Error, Measure, MeasureKind, Model, Resolver, Result, Term, WordId};
+
+/// Why a pair has its score. The first that fits applies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// A query is no token, or several.
+    NotAWord,
+    /// A word is not in the vocabulary.
+    UnknownWord,
+    /// The words never share a paragraph.
+    Unseen,
+    /// A word or the pair is under a threshold.
+    TooRare,
+    /// The words meet no more often than chance.
+    NotAssociated,
+    /// The words meet more often than chance.
+    Associated,
+    /// Unseen, too rare or not associated: a model without counts cannot tell which.
+    NotStored,
+}
+
+impl Status {
+    /// Its name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::NotAWord => "not_a_word",
+            Self::UnknownWord => "unknown_word",
+            Self::Unseen => "unseen",
+            Self::TooRare => "too_rare",
+            Self::NotAssociated => "not_associated",
+            Self::Associated => "associated",
+            Self::NotStored => "not_stored",
+        }
+    }
+}
+
+/// The association of two words.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pair {
+    /// What the two queries were found to be.
+    pub terms: [Term; 2],
+    /// From 0 to 1.
+    pub pnpmi: f64,
+    /// Why.
+    pub status: Status,
+    /// The counts, if the model has them and both words.
+    pub counts: Option<PairCounts>,
+}
+
+impl Pair {
+    /// The pair's score. Apart from PNPMI, which is then 0, a measure has none for a word that is
+    /// not known, and none where it would be infinite.
+    pub fn score(&self, measure: &Measure) -> Option<f64> {
+        match (measure.kind(), self.terms) {
+            (MeasureKind::Pnpmi, _) => Some(self.pnpmi),
+            (_, [Term::Known(_), Term::Known(_)]) => measure.of(&self.counts?),
+            _ => None,
+        }
+    }
+}
+
+impl Model {
+    /// The PNPMI of two words; 0 if either is not known.
+    pub fn pnpmi(&self, a: &str, b: &str) -> Result<f64> {
+        match (self.term(a)?, self.term(b)?) {
+            (Term::Known(a), Term::Known(b)) => self.pnpmi_of_ids(a, b),
+            _ => Ok(0.0),
+        }
+    }
+
+    /// The PNPMI of two words, with its reason and counts.
+    pub fn pair(&self, a: &str, b: &str) -> Result<Pair> {
+        Ok(Resolver::new(self).pairs([[a, b]])?[0])
+    }
+
+    /// A measure for use with this model. `smoothing` (1 for none) and `shift` (1 for none) belong
+    /// to PPMI.
+    pub fn measure(&self, kind: MeasureKind, smoothing: f64, shift: f64) -> Result<Measure> {
+        let invalid = |message: &str| Err(Error::InvalidQuery(message.into()));
+        if kind != MeasureKind::Pnpmi {
+            self.require_counts(kind)?;
+        }
+        if kind != MeasureKind::Ppmi && (smoothing, shift) != (1.0, 1.0) {
+            return invalid("smoothing and shift apply only to the measure ppmi");
+        }
+        if !(smoothing > 0.0 && smoothing <= 1.0 && shift > 0.0 && shift.is_finite()) {
+            return invalid("smoothing must be above 0 and at most 1, and shift above 0");
+        }
+        let mut scale = 1.0;
+        if smoothing != 1.0 {
+            let (mut plain, mut smoothed, mut id) = (0.0, 0.0, 0);
+            while id < self.totals().words {
+                let count = self.word_count(id)?;
+                let end = self.partition_point(id + 1, |_, other| other >= count)?;
+                let words = f64::from(end.min(self.totals().words) - id);
+                plain += words * count as f64;
+                smoothed += words * (count as f64).powf(smoothing);
+                id = end;
+            }
+            scale = plain / smoothed;
+        }
+        Ok(Measure { kind, smoothing, offset: scale.ln() + shift.ln() })
+    }
+
+    fn status(&self, terms: [Term; 2], pnpmi: f64, counts: Option<PairCounts>) -> Status {
+        match counts {
+            _ if terms.contains(&Term::NotAWord) => Status::NotAWord,
+            _ if terms.contains(&Term::Unknown) => Status::UnknownWord,
+            _ if pnpmi > 0.0 => Status::Associated,
+            None => Status::NotStored,
+            Some(counts) if counts.both == 0 => Status::Unseen,
+            Some(counts)
+                if counts.both < self.manifest().thresholds.min_pair_count
+                    || terms.iter().any(|term| term.known().is_none()) =>
+            {
+                Status::TooRare
+            }
+            Some(_) => Status::NotAssociated,
+        }
+    }
+}
+
+impl Resolver<'_> {
+    /// As [`Model::pnpmi`], for many pairs.
+    pub fn pnpmi_many<'q>(
+        &mut self,
+        queries: impl IntoIterator<Item = [&'q str; 2]>,
+    ) -> Result<Vec<f64>> {
+        let terms = self.terms(queries)?;
+        self.pnpmi_of_terms(&terms)
+    }
+
+    /// As [`Model::pair`], for many pairs.
+    pub fn pairs<'q>(
+        &mut self,
+        queries: impl IntoIterator<Item = [&'q str; 2]>,
+    ) -> Result<Vec<Pair>> {
+        let (model, mut block) = (self.model(), Block::default());
+        let terms = self.terms(queries)?;
+        let mut pairs = Vec::with_capacity(terms.len());
+        for (pnpmi, &terms) in self.pnpmi_of_terms(&terms)?.into_iter().zip(&terms) {
+            let mut counts = None;
+            if let [Term::Known(a) | Term::Rare(a), Term::Known(b) | Term::Rare(b)] = terms
+                && model.has_counts()
+            {
+                counts = Some(model.pair_counts_with(a, b, &mut block)?);
+            }
+            pairs.push(Pair { terms, pnpmi, status: model.status(terms, pnpmi, counts), counts });
+        }
+        Ok(pairs)
+    }
+
+    fn terms<'q>(
+        &mut self,
+        queries: impl IntoIterator<Item = [&'q str; 2]>,
+    ) -> Result<Vec<[Term; 2]>> {
+        queries.into_iter().map(|[a, b]| Ok([self.term(a)?, self.term(b)?])).collect()
+    }
+
+    fn pnpmi_of_terms(&self, terms: &[[Term; 2]]) -> Result<Vec<f64>> {
+        let id = |term: Term| term.known().unwrap_or(WordId::MAX);
+        let ids: Vec<_> = terms.iter().map(|&[a, b]| [id(a), id(b)]).collect();
+        let mut values = Vec::with_capacity(ids.len());
+        self.model().pnpmi_of_id_pairs(&ids, &mut values)?;
+        Ok(values)
+    }
+}

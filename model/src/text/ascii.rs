@@ -1,0 +1,68 @@
+//! The fast path: finds runs of word bytes 64 at a time, and hands the few that hold an
+//! apostrophe or a non-ASCII character to the general tokeniser.
+
+use multiversion::multiversion;
+
+use super::{Split, TokeniserSettings, Tokens, general};
+use crate::simd::{mask64, set_bits};
+
+pub(super) fn tokenise(settings: &TokeniserSettings, text: &str, out: &mut Tokens) {
+    out.text.extend_from_slice(text.as_bytes());
+    // At least one byte of padding, which ends the last run.
+    out.text.resize((text.len() / 64 + 1) * 64, 0);
+    let edges = find_runs(settings, out);
+    let runs = std::mem::take(&mut out.edges);
+    let mut rest: &[[u32; 2]] = runs[..edges].as_chunks().0;
+    let mut position = 0;
+    while let Some(special) = next_bit(&out.special, position) {
+        let plain = rest.iter().take_while(|&&[_, end]| end as usize <= special).count();
+        out.spans.extend_from_slice(&rest[..plain]);
+        let [start, end] = rest[plain];
+        general::tokenise(settings, &text[start as usize..end as usize], out);
+        rest = &rest[plain + 1..];
+        position = end as usize;
+    }
+    out.spans.extend_from_slice(rest);
+    out.edges = runs;
+}
+
+/// Folds the case of `out.text`, fills `out.edges` with where runs start and end, and marks in
+/// `out.special` the bytes that this path cannot judge. Returns the number of edges.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn find_runs(settings: &TokeniserSettings, out: &mut Tokens) -> usize {
+    if out.edges.len() < out.text.len() {
+        out.edges.resize(out.text.len(), 0);
+    }
+    out.special.clear();
+    let (mut edges, mut carry) = (0, 0);
+    for (index, block) in out.text.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+        let (plain, special) = match settings.split {
+            Split::Words => (
+                mask64(block, |b| ((b | 32).wrapping_sub(b'a') < 26) | (b.wrapping_sub(b'0') < 10)),
+                mask64(block, |b| (b >= 0x80) | (b == b'\'')),
+            ),
+            Split::Whitespace => {
+                (mask64(block, |b| b.wrapping_sub(b'!') < 94), mask64(block, |b| b >= 0x80))
+            }
+        };
+        if !settings.keep_case {
+            block.make_ascii_lowercase();
+        }
+        out.special.push(special);
+        let inside = plain | special;
+        let slots = out.edges[edges..].first_chunk_mut().expect("at most one edge a byte");
+        edges += set_bits::<8>(inside ^ (inside << 1 | carry), index as u32 * 64, slots);
+        carry = inside >> 63;
+    }
+    edges
+}
+
+fn next_bit(masks: &[u64], from: usize) -> Option<usize> {
+    let mut index = from / 64;
+    let mut mask = masks.get(index)? & (u64::MAX << (from % 64));
+    while mask == 0 {
+        index += 1;
+        mask = *masks.get(index)?;
+    }
+    Some(index * 64 + mask.trailing_zeros() as usize)
+}

@@ -1,0 +1,81 @@
+//! What the tokeniser needs to know of each character, cached in a table.
+
+use std::sync::OnceLock;
+
+use unicode_normalization::char::canonical_combining_class;
+use unicode_normalization::{IsNormalized, is_nfkc_quick};
+use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+use unicode_script::{Script, UnicodeScript};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Class {
+    /// A letter or a digit.
+    Word,
+    Mark,
+    Apostrophe,
+    Han,
+    /// Punctuation and symbols.
+    Other,
+    /// White space and control characters.
+    Space,
+    /// Invisible characters that neither split a word nor belong to it.
+    Ignored,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Character {
+    pub class: Class,
+    /// Folding does nothing but map it to `lower`, as long as marks are in canonical order.
+    pub stable: bool,
+    pub combining_class: u8,
+    pub lower: char,
+}
+
+const PAGE: usize = 256;
+const PAGES: usize = char::MAX as usize / PAGE + 1;
+
+/// Pages are filled on first use, so a query pays only for the scripts that it holds.
+#[inline]
+pub(super) fn describe(c: char) -> Character {
+    static TABLE: [OnceLock<Box<[Character; PAGE]>>; PAGES] = [const { OnceLock::new() }; PAGES];
+    let (page, index) = (c as usize / PAGE, c as usize % PAGE);
+    TABLE[page].get_or_init(|| {
+        Box::new(std::array::from_fn(|i| {
+            look_up(char::from_u32((page * PAGE + i) as u32).unwrap_or(' '))
+        }))
+    })[index]
+}
+
+fn look_up(c: char) -> Character {
+    let class = classify(c);
+    let lower = c.to_lowercase().next().unwrap_or(c);
+    let normalised = is_nfkc_quick([c, lower].into_iter()) == IsNormalized::Yes;
+    // A capital sigma's small form depends on its place in the word.
+    let one_to_one = c.to_lowercase().len() == 1 && c != 'Σ';
+    Character {
+        class,
+        stable: normalised && one_to_one && class != Class::Ignored,
+        combining_class: canonical_combining_class(c),
+        lower,
+    }
+}
+
+fn classify(c: char) -> Class {
+    use GeneralCategory::{DecimalNumber, Format, LetterNumber};
+    let category = c.general_category();
+    let group = c.general_category_group();
+    match c {
+        '\'' | '‘' | '’' | 'ʼ' => Class::Apostrophe,
+        '\u{200B}' => Class::Space,
+        _ if c.is_whitespace() || c.is_control() => Class::Space,
+        // The grapheme joiner and the variation selectors are marks that change no letter.
+        '\u{34F}' | '\u{FE00}'..='\u{FE0F}' | '\u{E0100}'..='\u{E01EF}' => Class::Ignored,
+        _ if category == Format => Class::Ignored,
+        _ if group == GeneralCategoryGroup::Mark => Class::Mark,
+        _ if group == GeneralCategoryGroup::Letter || category == LetterNumber => {
+            if c.script() == Script::Han { Class::Han } else { Class::Word }
+        }
+        _ if category == DecimalNumber => Class::Word,
+        _ => Class::Other,
+    }
+}

@@ -1,0 +1,57 @@
+use std::ops::Range;
+
+/// The tokens of one text. Reusing a value for many texts avoids allocation.
+#[derive(Debug, Default, Clone)]
+pub struct Tokens {
+    /// Folded text that the spans point into, followed by at least [`Self::PADDING`] bytes.
+    pub(super) text: Vec<u8>,
+    pub(super) spans: Vec<[u32; 2]>,
+    pub(super) overlong: u64,
+    // Scratch space of the ASCII path.
+    pub(super) edges: Vec<u32>,
+    pub(super) special: Vec<u64>,
+}
+
+impl Tokens {
+    /// How many bytes [`Self::padded`] can always offer.
+    pub const PADDING: usize = 24;
+
+    /// The number of tokens.
+    pub fn len(&self) -> usize {
+        self.spans.len()
+    }
+
+    /// Whether there are no tokens.
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    /// How many tokens were dropped for exceeding [`MAX_TOKEN_BYTES`](super::MAX_TOKEN_BYTES).
+    pub fn overlong(&self) -> u64 {
+        self.overlong
+    }
+
+    /// The UTF-8 bytes of one token.
+    #[inline]
+    pub fn bytes(&self, index: usize) -> &[u8] {
+        let [start, end] = self.spans[index];
+        &self.text[start as usize..end as usize]
+    }
+
+    /// Each token's length, and a fixed-size window that starts at it, for branch-free hashing.
+    #[inline]
+    pub fn padded(
+        &self,
+        range: Range<usize>,
+    ) -> impl ExactSizeIterator<Item = (usize, &[u8; Self::PADDING])> {
+        self.spans[range].iter().map(|&[start, end]| {
+            let window = self.text[start as usize..].first_chunk().expect("the text is padded");
+            ((end - start) as usize, window)
+        })
+    }
+
+    /// The tokens in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        (0..self.len()).map(|i| str::from_utf8(self.bytes(i)).expect("tokens end at characters"))
+    }
+}

@@ -1,0 +1,193 @@
+//! From queries to word ids and back.
+
+use fst::automaton::Levenshtein;
+use fst::{IntoStreamer, Streamer};
+use hashbrown::HashMap;
+
+use crate::format::part::PartKind;
+use crate::format::{Malformed, words};
+use crate::text::Tokens;
+use crate::{Error, Model, Result};
+
+/// A word's rank by falling count, ties by bytes. It means nothing outside its model.
+pub type WordId = u32;
+
+/// What a model makes of a query.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Term {
+    /// One word, at or above the minimum count.
+    Known(WordId),
+    /// One word, under the minimum count. Only a model with counts keeps these.
+    Rare(WordId),
+    /// One word that the vocabulary lacks.
+    Unknown,
+    /// No token, or several.
+    NotAWord,
+}
+
+impl Term {
+    /// The id, if the word is known.
+    #[inline]
+    pub fn known(self) -> Option<WordId> {
+        match self {
+            Self::Known(id) => Some(id),
+            _ => None,
+        }
+    }
+}
+
+impl Model {
+    #[inline]
+    fn entry(&self, id: WordId) -> Result<(&[u8], u64)> {
+        self.check(PartKind::Words, self.rows(PartKind::Words).get(id).and_then(words::decode))
+    }
+
+    /// The word with this id.
+    pub fn word(&self, id: WordId) -> Result<&str> {
+        self.check(PartKind::Words, str::from_utf8(self.entry(id)?.0).map_err(|_| Malformed))
+    }
+
+    /// The number of paragraphs that hold the word with this id.
+    #[inline]
+    pub fn word_count(&self, id: WordId) -> Result<u64> {
+        Ok(self.entry(id)?.1)
+    }
+
+    /// The id of a known word that has been through the tokeniser.
+    pub fn known_id(&self, token: &str) -> Result<Option<WordId>> {
+        let id = self.fst()?.get(token);
+        Ok(id.filter(|&id| id < self.totals().words.into()).map(|id| id as WordId))
+    }
+
+    /// Sends `query` through the model's tokeniser and looks it up.
+    pub fn term(&self, query: &str) -> Result<Term> {
+        self.term_with(query, &mut Tokens::default())
+    }
+
+    fn term_with(&self, query: &str, tokens: &mut Tokens) -> Result<Term> {
+        self.tokeniser().tokenise(query, tokens);
+        let (Some(token), 1, 0) = (tokens.iter().next(), tokens.len(), tokens.overlong()) else {
+            return Ok(Term::NotAWord);
+        };
+        Ok(match self.known_id(token)? {
+            Some(id) => Term::Known(id),
+            None => self.rare_id(token.as_bytes())?.map_or(Term::Unknown, Term::Rare),
+        })
+    }
+
+    /// The id of `query`, or an error that says why it has no scores.
+    pub fn require_known(&self, query: &str) -> Result<WordId> {
+        let word = query.to_owned();
+        Err(match self.term(query)? {
+            Term::Known(id) => return Ok(id),
+            Term::Rare(id) => Error::RareWord {
+                word,
+                count: self.word_count(id)?,
+                min_count: self.manifest().thresholds.min_count,
+            },
+            Term::Unknown => Error::UnknownWord { suggestions: self.suggest(query)?, word },
+            Term::NotAWord => {
+                Error::NotAWord { tokens: self.tokeniser().words(query), query: word }
+            }
+        })
+    }
+
+    /// Rare words are most of a vocabulary and few of the queries, so the FST leaves them out.
+    /// Those of one count are in byte order, and are found by binary search.
+    fn rare_id(&self, token: &[u8]) -> Result<Option<WordId>> {
+        let (mut start, end) = (self.totals().words, self.totals().vocabulary);
+        while start < end {
+            let count = self.word_count(start)?;
+            let id = self.partition_point(start, |w, c| c > count || (c == count && w < token))?;
+            if id < end && self.entry(id)?.0 == token {
+                return Ok(Some(id));
+            }
+            start = self.partition_point(id.max(start + 1), |_, c| c >= count)?;
+        }
+        Ok(None)
+    }
+
+    /// The first id from `low` on whose word and count are not `before`.
+    pub(crate) fn partition_point(
+        &self,
+        mut low: WordId,
+        before: impl Fn(&[u8], u64) -> bool,
+    ) -> Result<WordId> {
+        let mut high = self.totals().vocabulary;
+        while low < high {
+            let middle = low + (high - low) / 2;
+            let (word, count) = self.entry(middle)?;
+            if before(word, count) { low = middle + 1 } else { high = middle }
+        }
+        Ok(low)
+    }
+
+    /// Up to five known words within two edits of `query`: the closest, then the most frequent.
+    pub fn suggest(&self, query: &str) -> Result<Vec<String>> {
+        let (fst, token) = (self.fst()?, self.tokeniser().words(query).concat());
+        let mut ids = Vec::new();
+        for edits in [1, 2] {
+            // The automaton of a very long word is refused; such a word gets no suggestions.
+            let Ok(automaton) = Levenshtein::new(&token, edits) else { break };
+            let mut stream = fst.search(automaton).into_stream();
+            while let Some((_, id)) = stream.next() {
+                ids.push(id as WordId);
+            }
+            if !ids.is_empty() || token.chars().count() < 4 {
+                break;
+            }
+        }
+        ids.sort_unstable();
+        ids.iter().take(5).map(|&id| self.word(id).map(str::to_owned)).collect()
+    }
+}
+
+/// Looks up many queries, remembering the answers: text repeats its words, and a hash table is
+/// several times faster than the tokeniser and the FST.
+#[derive(Debug)]
+pub struct Resolver<'a> {
+    model: &'a Model,
+    /// Queries of up to 15 bytes, padded, with the length last: no pointer to follow.
+    short: HashMap<u128, Term>,
+    long: HashMap<Box<str>, Term>,
+    tokens: Tokens,
+}
+
+impl<'a> Resolver<'a> {
+    /// Bounds the memory of a stream that never repeats itself.
+    const MAX_REMEMBERED: usize = 1 << 19;
+
+    /// A resolver that remembers nothing yet.
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, short: HashMap::new(), long: HashMap::new(), tokens: Tokens::default() }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &'a Model {
+        self.model
+    }
+
+    /// As [`Model::term`].
+    #[inline]
+    pub fn term(&mut self, query: &str) -> Result<Term> {
+        let key = (query.len() < 16).then(|| {
+            let mut key = [0; 16];
+            key[..query.len()].copy_from_slice(query.as_bytes());
+            u128::from_le_bytes(key) | (query.len() as u128) << 120
+        });
+        if let Some(&term) = key.map_or_else(|| self.long.get(query), |key| self.short.get(&key)) {
+            return Ok(term);
+        }
+        let term = self.model.term_with(query, &mut self.tokens)?;
+        if self.short.len() + self.long.len() >= Self::MAX_REMEMBERED {
+            self.short.clear();
+            self.long.clear();
+        }
+        match key {
+            Some(key) => self.short.insert(key, term),
+            None if term == Term::NotAWord => None,
+            None => self.long.insert(query.into(), term),
+        };
+        Ok(term)
+    }
+}
