@@ -1,19 +1,18 @@
-//! The one vector primitive that the tokeniser and the counter share.
+//! The vector primitives that the tokeniser and the counter share.
 
-/// Bit `i` of the result says whether `test` holds for `items[i]`.
+/// Bit `i` of the result says whether `test` holds for `items[i]`. `N` is 16, 32, 48 or 64.
 ///
 /// The compiler vectorises the tests with whatever instructions the calling function was built
 /// for, but never gathers their results into bits, so that step is spelt out.
 #[inline(always)]
-pub fn mask64<T: Copy>(items: &[T; 64], test: impl Fn(T) -> bool) -> u64 {
-    let mut flags = [0u8; 64];
-    for i in 0..64 {
+pub fn mask<T: Copy, const N: usize>(items: &[T; N], test: impl Fn(T) -> bool) -> u64 {
+    let mut flags = [0u8; N];
+    for i in 0..N {
         flags[i] = u8::from(test(items[i])).wrapping_neg();
     }
-    let lanes: [wide::u8x16; 4] = bytemuck::cast(flags);
     let mut mask = 0;
-    for (i, lane) in lanes.into_iter().enumerate() {
-        mask |= u64::from(lane.to_bitmask()) << (16 * i);
+    for (i, &lane) in flags.as_chunks().0.iter().enumerate() {
+        mask |= u64::from(wide::u8x16::from_array(lane).to_bitmask()) << (16 * i);
     }
     mask
 }

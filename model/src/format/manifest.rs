@@ -119,20 +119,23 @@ pub struct Manifest {
     pub checksum: String,
 }
 
-/// What follows the checksummed bytes.
-fn ending(body: &[u8]) -> String {
-    format!("{}\"\n}}\n", hexadecimal(crc32fast::hash(body)))
+/// The checksum's digits and what follows them.
+const ENDING_BYTES: usize = "01234567\"\n}\n".len();
+
+fn checksum_of(file: &[u8]) -> String {
+    hexadecimal(crc32fast::hash(&file[..file.len().saturating_sub(ENDING_BYTES)]))
 }
 
 impl Manifest {
-    /// The bytes of the file, with a fresh checksum.
+    /// Sets the checksum to match the rest.
+    pub fn seal(&mut self) {
+        self.checksum = hexadecimal(0);
+        self.checksum = checksum_of(&self.to_bytes());
+    }
+
+    /// The bytes of the file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let unsealed = Self { checksum: String::new(), ..self.clone() };
-        let mut bytes = serde_json::to_vec_pretty(&unsealed).expect("a manifest is plain data");
-        bytes.truncate(bytes.len() - "\"\n}".len());
-        let ending = ending(&bytes);
-        bytes.extend_from_slice(ending.as_bytes());
-        bytes
+        (serde_json::to_string_pretty(self).expect("a manifest is plain data") + "\n").into_bytes()
     }
 
     /// Reads and checks the manifest of the model in `folder`.
@@ -173,8 +176,7 @@ impl Manifest {
                 supported: FORMAT_VERSION,
             });
         }
-        let (body, end) = bytes.split_at(bytes.len().saturating_sub(ending(&[]).len()));
-        if end != ending(body).as_bytes() {
+        if !bytes.ends_with(format!("{}\"\n}}\n", checksum_of(&bytes)).as_bytes()) {
             return Err(damaged("its checksum does not match"));
         }
         let manifest = Self::deserialize(json).map_err(|cause| damaged(&cause.to_string()))?;

@@ -4,7 +4,7 @@
 use multiversion::multiversion;
 
 use super::{Split, TokeniserSettings, Tokens, general};
-use crate::simd::{mask64, set_bits};
+use crate::simd::{self, set_bits};
 
 pub(super) fn tokenise(settings: &TokeniserSettings, text: &str, out: &mut Tokens) {
     out.text.extend_from_slice(text.as_bytes());
@@ -38,11 +38,13 @@ fn find_runs(settings: &TokeniserSettings, out: &mut Tokens) -> usize {
     for (index, block) in out.text.as_chunks_mut::<64>().0.iter_mut().enumerate() {
         let (plain, special) = match settings.split {
             Split::Words => (
-                mask64(block, |b| ((b | 32).wrapping_sub(b'a') < 26) | (b.wrapping_sub(b'0') < 10)),
-                mask64(block, |b| (b >= 0x80) | (b == b'\'')),
+                simd::mask(block, |b| {
+                    ((b | 32).wrapping_sub(b'a') < 26) | (b.wrapping_sub(b'0') < 10)
+                }),
+                simd::mask(block, |b| (b >= 0x80) | (b == b'\'')),
             ),
             Split::Whitespace => {
-                (mask64(block, |b| b.wrapping_sub(b'!') < 94), mask64(block, |b| b >= 0x80))
+                (simd::mask(block, |b| b.wrapping_sub(b'!') < 94), simd::mask(block, |b| b >= 0x80))
             }
         };
         if !settings.keep_case {

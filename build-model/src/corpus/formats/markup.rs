@@ -1,0 +1,87 @@
+//! Tags and entities in SGML and HTML that is too loose for an XML parser.
+
+use std::borrow::Cow;
+
+/// A start or end tag.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Tag<'a> {
+    pub name: &'a str,
+    pub closes: bool,
+    /// From `<` to `>`.
+    pub source: &'a str,
+}
+
+impl<'a> Tag<'a> {
+    /// The tag that `text` starts with. A `<` that starts none is text.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let inner = text.strip_prefix('<')?;
+        let end = memchr::memchr2(b'<', b'>', inner.as_bytes())
+            .filter(|&at| inner.as_bytes()[at] == b'>')?;
+        let closes = inner.starts_with('/');
+        let named = &inner[usize::from(closes)..end];
+        let name = named.split(|c: char| c.is_whitespace() || c == '/').next()?;
+        let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-:".contains(&byte));
+        is_name.then_some(Self { name, closes, source: &text[..end + 2] })
+    }
+
+    pub fn is(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name)
+    }
+
+    pub fn is_empty_element(&self) -> bool {
+        self.source.ends_with("/>")
+    }
+
+    /// The value of an attribute, quoted or not.
+    pub fn attribute(&self, name: &str) -> Option<&'a str> {
+        let mut rest = self.source;
+        while let Some((before, after)) = rest.split_once('=') {
+            let after = after.trim_start();
+            let value;
+            (value, rest) = match after.chars().next()? {
+                quote @ ('"' | '\'') => after[1..].split_once(quote)?,
+                _ => after.split_once(|c: char| c.is_whitespace() || c == '>')?,
+            };
+            if before
+                .split_whitespace()
+                .next_back()
+                .is_some_and(|key| key.eq_ignore_ascii_case(name))
+            {
+                return Some(value);
+            }
+        }
+        None
+    }
+}
+
+/// Replaces entities, also doubly escaped ones. A bare `&` stays, as in `AT&T`. An entity that
+/// HTML lacks, like the typesetting codes of newswire, becomes a space.
+pub(super) fn unescape(text: &str) -> Cow<'_, str> {
+    if memchr::memchr(b'&', text.as_bytes()).is_none() {
+        return text.into();
+    }
+    let mut pieces = text.split('&');
+    let mut out = String::from(pieces.next().unwrap_or(""));
+    for mut piece in pieces {
+        while let Some(rest) = piece.strip_prefix("amp;").or(piece.strip_prefix("AMP;"))
+            && entity_name(rest).is_some()
+        {
+            piece = rest;
+        }
+        let Some(name) = entity_name(piece) else {
+            out.extend(["&", piece]);
+            continue;
+        };
+        // Read as in an attribute, where no prefix of a name passes for an entity.
+        let decoded = htmlize::unescape_attribute(format!("&{name};"));
+        out.extend([if decoded.ends_with(';') { " " } else { &decoded }, &piece[name.len() + 1..]]);
+    }
+    out.into()
+}
+
+fn entity_name(text: &str) -> Option<&str> {
+    let length =
+        text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'#').count();
+    ((2..=32).contains(&length) && text[length..].starts_with(';')).then(|| &text[..length])
+}

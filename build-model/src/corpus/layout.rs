@@ -1,0 +1,95 @@
+//! Tells one paragraph a line from hard-wrapped text. `docs/corpora.md` states the rule.
+//!
+//! Blank lines prove nothing, since they also separate documents. The evidence is in the other
+//! line breaks: a wrapping program puts them at the margin, whatever the sentence is doing.
+
+use super::Paragraphs;
+
+/// No one wraps text wider or narrower than this, in characters.
+const WIDTHS: std::ops::RangeInclusive<usize> = 20..=200;
+/// Fewer breaks than this make no pattern.
+const FEW_BREAKS: usize = 4;
+
+pub(super) const AMBIGUOUS: &str = "cannot tell whether each line is a paragraph, or lines are \
+    wrapped and blank lines end paragraphs. Pass --paragraphs line or --paragraphs blank-line";
+
+/// What a sample shows.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) struct Verdict {
+    /// `None` if it is ambiguous.
+    pub layout: Option<Paragraphs>,
+    /// The line breaks that it rests on.
+    pub breaks: usize,
+}
+
+/// A break between two lines of text.
+struct Break<'a> {
+    line: &'a str,
+    width: usize,
+    next: &'a str,
+}
+
+impl Break<'_> {
+    /// The width that the line would have had with the next word.
+    fn reach(&self) -> usize {
+        let word = self.next.trim_start().chars().take_while(|c| !c.is_whitespace()).take(30);
+        self.width + 1 + word.count()
+    }
+}
+
+fn ends_sentence(line: &str) -> bool {
+    line.trim_end_matches(|c| "\"')]”’»」』） _*".contains(c))
+        .ends_with(|c| ".!?…:。！？؟۔।".contains(c))
+}
+
+pub(super) fn judge(sample: &str) -> Verdict {
+    let lines: Vec<_> = sample.lines().map(str::trim_end).collect();
+    let blocks: Vec<_> = lines.split(|line| line.is_empty()).filter(|b| !b.is_empty()).collect();
+    let pairs = blocks.iter().flat_map(|block| block.windows(2));
+    let breaks: Vec<_> = pairs
+        .map(|pair| Break { line: pair[0], width: pair[0].chars().count(), next: pair[1] })
+        .collect();
+    Verdict { layout: decide(&blocks, &breaks), breaks: breaks.len() }
+}
+
+fn decide(blocks: &[&[&str]], breaks: &[Break]) -> Option<Paragraphs> {
+    let mut widths: Vec<_> = breaks.iter().map(|at| at.width).collect();
+    widths.sort_unstable();
+    let margin = widths.get(widths.len() * 9 / 10).copied().unwrap_or(0);
+    if !WIDTHS.contains(&margin) {
+        return Some(Paragraphs::Line);
+    }
+    let share = |test: &dyn Fn(&Break) -> bool| {
+        breaks.iter().filter(|at| test(at)).count() as f64 / breaks.len() as f64
+    };
+    let last_lines = || blocks.iter().map(|block| block[block.len() - 1]);
+    let (has_blank_lines, has_pattern) = (blocks.len() > 1, breaks.len() >= FEW_BREAKS);
+    let closed_blocks = last_lines().filter(|line| ends_sentence(line)).count();
+
+    if 2 * closed_blocks < blocks.len()
+        && share(&|at| at.line.contains(". ") || ends_sentence(at.line)) < 0.1
+    {
+        // Without punctuation only the shape is left: no next word would have fitted, and
+        // paragraphs stop short of the margin, which records of one length do not.
+        let widest = widths[widths.len() * 99 / 100];
+        let short_ends = last_lines().filter(|line| line.chars().count() + 10 < widest).count();
+        let wrapped = has_blank_lines
+            && has_pattern
+            && widest >= 30
+            && share(&|at| at.reach() > widest) >= 0.95
+            && 3 * short_ends >= blocks.len();
+        return Some(if wrapped { Paragraphs::BlankLine } else { Paragraphs::Line });
+    }
+
+    let is_wrap = |at: &Break| at.reach() * 100 > margin * 85 && !ends_sentence(at.line);
+    let wraps = share(&is_wrap);
+    let runs_on = share(&|at| is_wrap(at) && !at.next.trim_start().starts_with(char::is_uppercase));
+    if wraps >= 0.6 && runs_on >= 0.2 {
+        let one_paragraph = breaks.len() < 30 && closed_blocks == 1;
+        (has_blank_lines || one_paragraph).then_some(Paragraphs::BlankLine)
+    } else if wraps > 0.3 && has_blank_lines && (has_pattern || runs_on > 0.3) {
+        None
+    } else {
+        Some(Paragraphs::Line)
+    }
+}

@@ -1,0 +1,177 @@
+//! Adds up each row from all its sources, and hands it to a sink.
+
+use std::ops::Range;
+
+use lexassoc_model::format::counts;
+use multiversion::multiversion;
+
+use super::accumulator::{Accumulator, Cells, Counter};
+use super::sequencer::{Extent, Sequencer};
+use super::slice::{Slice, SliceRows};
+use super::{Shards, Spill};
+use crate::job::Queue;
+use crate::scratch::Records;
+use crate::vocabulary::Classes;
+use crate::{Job, Result};
+
+/// A row with no count above this has so few cells that scanning the table for them is slower.
+const SPARSE_COUNT: u64 = 12;
+
+/// Where finished rows go. Threads encode pieces of it at once; the pieces are placed in order.
+pub(crate) trait RowSink: Sync {
+    type Piece: Send;
+
+    /// Cells with a lower count are of no use to it.
+    fn floor(&self) -> u64;
+    /// An empty piece that starts at `row` of `shard`.
+    fn piece(&self, shard: usize, row: u32) -> Self::Piece;
+    /// Adds a row. Rows rise, and those left out are empty.
+    fn push(&self, piece: &mut Self::Piece, row: u32, cells: Cells);
+    /// The piece's size in the sink's files.
+    fn extent(&self, piece: &Self::Piece) -> Extent;
+    /// Writes a piece, which ends before row `end`.
+    fn write(&self, piece: Self::Piece, end: u32, position: Extent) -> Result<()>;
+}
+
+/// Everything that has been counted, in memory or on disk.
+#[derive(Default)]
+pub(crate) struct Sources {
+    pub(super) slices: Vec<Slice>,
+    pub spills: Vec<Spill>,
+}
+
+impl Sources {
+    pub fn of_spills(spills: Vec<Spill>) -> Self {
+        Self { slices: Vec::new(), spills }
+    }
+
+    /// Sends the rows of the `wanted` shards to `sink`.
+    pub fn sum_into<S: RowSink>(
+        &self,
+        job: &Job,
+        (classes, shards): (&Classes, &Shards),
+        wanted: Range<usize>,
+        sink: &S,
+    ) -> Result<()> {
+        let (queue, sequencer) = (Queue::new(&shards.rows[wanted.clone()]), Sequencer::new());
+        let work = || {
+            let (mut accumulator, mut block) = (Accumulator::new(), counts::Block::default());
+            while let Some((turn, rows)) = queue.take() {
+                job.check()?;
+                let shard = wanted.start + turn;
+                let submit = |piece: S::Piece, end: u32| {
+                    let extent = sink.extent(&piece);
+                    let placed =
+                        sequencer.submit(job, turn, end == rows.end, ((piece, end), extent))?;
+                    placed.into_iter().try_for_each(|((piece, end), at)| sink.write(piece, end, at))
+                };
+                let mut readers = self.open(job, shard, rows.start)?;
+                let (mut piece, mut from) = (sink.piece(shard, rows.start), rows.start);
+                while let Some(row) = readers.next_row(from).filter(|&row| row < rows.end) {
+                    if sink.extent(&piece).iter().sum::<u64>()
+                        > 2 * job.budget.buffer_bytes() as u64
+                    {
+                        submit(std::mem::replace(&mut piece, sink.piece(shard, row)), row)?;
+                    }
+                    let most = match self.spills[..] {
+                        [] => readers.slices.iter().map(|slice| slice.paragraphs(row) as u64).sum(),
+                        _ => classes.0[classes.index_of(row)].count,
+                    };
+                    if most > 0 {
+                        let cells = sum_row(
+                            &mut readers,
+                            row,
+                            (sink.floor(), most),
+                            &mut accumulator,
+                            &mut block,
+                        )?;
+                        sink.push(&mut piece, row, cells);
+                    }
+                    from = row + 1;
+                }
+                submit(piece, rows.end)?;
+                job.monitor.advance(shards.pairs[shard]);
+            }
+            Ok(())
+        };
+        job.workers(work).map(drop)
+    }
+
+    fn open(&self, job: &Job, shard: usize, first_row: u32) -> Result<Readers<'_>> {
+        let buffer_bytes = job.budget.stream_bytes(self.spills.len());
+        Ok(Readers {
+            slices: self.slices.iter().map(|slice| SliceRows::new(slice, first_row)).collect(),
+            spills: self
+                .spills
+                .iter()
+                .map(|spill| spill.open(shard, buffer_bytes))
+                .collect::<Result<_>>()?,
+        })
+    }
+}
+
+/// The sources, open at one shard.
+struct Readers<'a> {
+    slices: Vec<SliceRows<'a>>,
+    spills: Vec<Records<'a>>,
+}
+
+impl Readers<'_> {
+    fn next_row(&self, from: u32) -> Option<u32> {
+        let in_memory = self.slices.iter().filter_map(|slice| slice.next_row(from));
+        in_memory.chain(self.spills.iter().filter_map(|spill| Some(spill.key()? as u32))).min()
+    }
+
+    #[inline(always)]
+    fn sum<'a, C: Counter, const SPARSE: bool>(
+        &mut self,
+        row: u32,
+        floor: u64,
+        accumulator: &'a mut Accumulator,
+        block: &mut counts::Block,
+    ) -> Result<Cells<'a>> {
+        accumulator.sum::<C, SPARSE, _>(
+            row,
+            floor,
+            #[inline(always)]
+            |sums| {
+                for slice in &mut self.slices {
+                    slice.add_to(row, sums);
+                }
+                for spill in &mut self.spills {
+                    while spill.key() == Some(row.into()) {
+                        let cells = counts::Row::new(spill.bytes());
+                        cells
+                            .and_then(|cells| {
+                                cells.for_each(0..row, block, |column, count| {
+                                    sums.add(column, count)
+                                })
+                            })
+                            .map_err(|_| spill.garbled())?;
+                        spill.advance()?;
+                    }
+                }
+                Ok(())
+            },
+        )
+    }
+}
+
+/// Adds up a row in which no count is above `most`.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn sum_row<'a>(
+    readers: &mut Readers,
+    row: u32,
+    bounds: (u64, u64),
+    accumulator: &'a mut Accumulator,
+    block: &mut counts::Block,
+) -> Result<Cells<'a>> {
+    let (floor, most) = bounds;
+    match most {
+        ..=SPARSE_COUNT => readers.sum::<u8, true>(row, floor, accumulator, block),
+        _ if most <= u8::MAX.into() => readers.sum::<u8, false>(row, floor, accumulator, block),
+        _ if most <= u16::MAX.into() => readers.sum::<u16, false>(row, floor, accumulator, block),
+        _ if most <= u32::MAX.into() => readers.sum::<u32, false>(row, floor, accumulator, block),
+        _ => readers.sum::<u64, false>(row, floor, accumulator, block),
+    }
+}

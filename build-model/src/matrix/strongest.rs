@@ -1,0 +1,139 @@
+//! The fifth stage: finds the strongest cells of each column of the PNPMI matrix.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
+
+use lexassoc_model::format::rows::RowBuffer;
+use lexassoc_model::format::strongest::{self, Entry, LENGTH};
+use lexassoc_model::format::{Malformed, pnpmi};
+use multiversion::multiversion;
+
+use super::RowFile;
+use crate::job::{Queue, lock};
+use crate::{Error, Job, Result, Unit};
+
+/// Writes `index` from the rows of `matrix`. If those are only some of the rows, [`merge`] joins
+/// the results.
+pub(crate) fn index(job: &Job, matrix: &RowFile, index: RowFile) -> Result<RowFile> {
+    job.monitor.stage("indexing neighbours", Some(matrix.rows.len() as u64), Unit::Words);
+    write(job, index, |columns| {
+        let rows = columns.ids.start.clamp(matrix.rows.start, matrix.rows.end)..matrix.rows.end;
+        // Rare words make the strongest pairs. Starting with them raises the floors soonest.
+        let mut blocks = matrix.blocks(rows, job.budget.buffer_bytes().min(256 << 10))?;
+        blocks.reverse();
+        scan(job, matrix, &blocks, |rows| offer_cells(rows, columns))
+    })
+}
+
+/// Writes `index` from indexes of different rows of the matrix.
+pub(crate) fn merge(job: &Job, partial: &[&RowFile], index: RowFile) -> Result<RowFile> {
+    write(job, index, |columns| {
+        partial.iter().try_for_each(|file| {
+            let rows = columns.ids.start.min(file.rows.end)..columns.ids.end.min(file.rows.end);
+            scan(job, file, &file.blocks(rows, job.budget.buffer_bytes())?, |rows| {
+                for id in rows.ids() {
+                    strongest::decode(rows.get(id)?)?.for_each(|entry| columns.offer(id, entry));
+                }
+                Ok(())
+            })
+        })
+    })
+}
+
+fn scan(
+    job: &Job,
+    file: &RowFile,
+    blocks: &[Range<u32>],
+    visit: impl Fn(&RowBuffer) -> Result<(), Malformed> + Sync,
+) -> Result<()> {
+    let queue = Queue::new(blocks);
+    let work = || {
+        let mut rows = RowBuffer::new(0);
+        while let Some((_, block)) = queue.take() {
+            job.check()?;
+            file.read(block.clone(), &mut rows)?;
+            visit(&rows).map_err(|_| Error::garbled(&file.path))?;
+            job.monitor.advance(block.len() as u64);
+        }
+        Ok(())
+    };
+    job.workers(work).map(drop)
+}
+
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn offer_cells(rows: &RowBuffer, columns: &Columns) -> Result<(), Malformed> {
+    for id in rows.ids().rev() {
+        let row = pnpmi::Row::new(rows.get(id)?)?;
+        row.for_each(columns.ids.clone(), |column, value| {
+            columns.offer(column, Entry::new(id, value))
+        });
+    }
+    Ok(())
+}
+
+/// Has `fill` offer entries to as many columns at a time as the budget holds.
+fn write(job: &Job, index: RowFile, fill: impl Fn(&Columns) -> Result<()>) -> Result<RowFile> {
+    const COLUMN_BYTES: u64 = 64 + (LENGTH * size_of::<Entry>()) as u64;
+    let window = (job.budget.bytes() * 3 / 4 / COLUMN_BYTES).clamp(1, u32::MAX.into()) as u32;
+    let (rows, writer, mut position) = (index.rows.clone(), index.create()?, 0);
+    for first in rows.clone().step_by(window as usize) {
+        let ids = first..rows.end.min(first.saturating_add(window));
+        let columns = Columns {
+            floors: ids.clone().map(|_| AtomicU16::new(0)).collect(),
+            best: ids.clone().map(|_| Mutex::default()).collect(),
+            ids,
+        };
+        fill(&columns)?;
+        let groups: Vec<_> = columns.best.chunks(1024).zip((first..).step_by(1024)).collect();
+        for groups in groups.chunks(4 * job.budget.threads()) {
+            for mut rows in job.map(groups, |&(best, first)| Ok(encode(first, best)))? {
+                position += writer.write(&mut rows, position)?;
+            }
+        }
+    }
+    Ok(writer.file)
+}
+
+fn encode(first: u32, columns: &[Mutex<Best>]) -> RowBuffer {
+    let mut rows = RowBuffer::new(first);
+    for best in columns {
+        let mut entries: Vec<_> =
+            std::mem::take(&mut *lock(best)).into_iter().map(|Reverse(entry)| entry).collect();
+        strongest::encode(&mut entries, &mut rows.data);
+        rows.end_row();
+    }
+    rows
+}
+
+type Best = BinaryHeap<Reverse<Entry>>;
+
+struct Columns {
+    ids: Range<u32>,
+    /// The weakest value kept in each full column. Most cells fall short of it, and take no lock.
+    floors: Vec<AtomicU16>,
+    best: Vec<Mutex<Best>>,
+}
+
+impl Columns {
+    #[inline(always)]
+    fn offer(&self, column: u32, entry: Entry) {
+        let index = (column - self.ids.start) as usize;
+        if entry.value() >= self.floors[index].load(Relaxed) {
+            self.keep(index, entry);
+        }
+    }
+
+    fn keep(&self, index: usize, entry: Entry) {
+        let mut best = lock(&self.best[index]);
+        if best.len() < LENGTH {
+            return best.push(Reverse(entry));
+        }
+        if let Some(mut weakest) = best.peek_mut().filter(|weakest| weakest.0 < entry) {
+            *weakest = Reverse(entry);
+        }
+        self.floors[index].store(best.peek().map_or(0, |weakest| weakest.0.value()), Relaxed);
+    }
+}

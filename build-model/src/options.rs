@@ -1,0 +1,72 @@
+use std::path::PathBuf;
+
+use lexassoc_model::format::manifest::{Context, Thresholds};
+use lexassoc_model::text::TokeniserSettings;
+use serde::{Deserialize, Serialize};
+
+use crate::corpus::ReadOptions;
+use crate::named::named_enum;
+use crate::{Error, Result};
+
+/// The most distinct words in one paragraph. It has 200 million pairs already.
+pub const MAX_PARAGRAPH_WORDS: usize = 20_000;
+
+named_enum! {
+    /// What to do with a paragraph of more than [`MAX_PARAGRAPH_WORDS`] distinct words.
+    #[derive(Default)]
+    pub enum LongParagraphs {
+        /// Stop with an error.
+        #[default]
+        Refuse = "refuse",
+        /// Start a new paragraph at each limit.
+        Split = "split",
+        /// Leave it out.
+        Skip = "skip",
+    }
+}
+
+/// What a build may use. None of it changes the model.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Resources {
+    /// Bytes of memory. The default is half of what is free, within the cgroup's limit.
+    pub memory: Option<u64>,
+    /// The default is one a core. A small budget uses fewer.
+    pub threads: Option<usize>,
+    /// The folder for temporary files. The default is beside the output.
+    pub tmp: Option<PathBuf>,
+    /// Whether to go on when the disk seems far too small.
+    pub no_disk_check: bool,
+}
+
+/// The settings of a build.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Options {
+    /// How text is split into words.
+    pub tokeniser: TokeniserSettings,
+    /// The unit that is counted.
+    pub context: Context,
+    /// Which words and pairs are scored.
+    pub thresholds: Thresholds,
+    /// Whether to leave out the counts matrix.
+    pub no_counts: bool,
+    /// What to do with a paragraph over the limit.
+    pub long_paragraphs: LongParagraphs,
+    /// How to read the corpus.
+    pub read: ReadOptions,
+    /// What the build may use.
+    pub resources: Resources,
+    /// Whether to replace a model that is at the output.
+    pub force: bool,
+}
+
+pub(crate) fn check_thresholds(thresholds: &Thresholds) -> Result<()> {
+    if thresholds.min_count == 0
+        || thresholds.min_pair_count == 0
+        || thresholds.max_words == Some(0)
+    {
+        return Err(Error::Settings(
+            "--min-count, --min-pair-count and --max-words must be at least 1".into(),
+        ));
+    }
+    Ok(())
+}
