@@ -1,0 +1,71 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use lexassoc_model::{MeasureKind, Model, NeighborQuery};
+
+use super::flags::MeasureFlags;
+use super::print;
+use crate::progress::tell;
+
+/// List the words that go most strongly with a word, or with all of several
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  lexassoc neighbors model coffee
+  lexassoc neighbors model cottage swiss cake -k 5
+  lexassoc neighbors model tea --measure logdice --min-pair-count 10")]
+pub(super) struct Neighbors {
+    /// The model's folder
+    model: PathBuf,
+    /// The cue words. With several, a neighbour's score is its lowest with any of them
+    #[arg(required = true, value_name = "WORD")]
+    words: Vec<String>,
+    /// How many to list
+    #[arg(short, default_value_t = NeighborQuery::default().k)]
+    k: usize,
+    /// The fewest paragraphs that a neighbour shares with each cue [default: the model's]
+    #[arg(long, value_name = "N")]
+    min_pair_count: Option<u64>,
+    #[command(flatten)]
+    measure: MeasureFlags,
+    /// Print JSON, a neighbour a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl Neighbors {
+    pub fn run(self) -> Result<()> {
+        let model = Model::open(&self.model)?;
+        let measure = self.measure.measure(&model)?;
+        let query = NeighborQuery {
+            k: self.k,
+            measure,
+            min_pair_count: self.min_pair_count,
+            parallel: true,
+        };
+        let neighbors = model.neighbors_of(&self.words, &query)?;
+        if self.json {
+            return print::json(neighbors);
+        }
+        if neighbors.is_empty() {
+            tell(format_args!("No word goes with {}", self.words.join(" and ")));
+            return Ok(());
+        }
+        let other = Some(measure.kind()).filter(|&kind| kind != MeasureKind::Pnpmi);
+        let header = [
+            Some("word"),
+            other.map(MeasureKind::name),
+            Some("pnpmi"),
+            model.has_counts().then_some("count"),
+        ];
+        let rows = neighbors.into_iter().map(|found| {
+            let (score, pnpmi) =
+                (other.map(|_| print::score(found.score)), print::score(found.pnpmi));
+            [Some(found.word), score, Some(pnpmi), found.count.map(print::count)]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+        });
+        print::table(&header.into_iter().flatten().collect::<Vec<_>>(), rows)
+    }
+}

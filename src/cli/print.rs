@@ -1,0 +1,91 @@
+//! Results on standard output: tables for people, JSON for programs.
+
+use std::io::{ErrorKind, Write};
+
+use anyhow::{Result, anyhow};
+use comfy_table::{CellAlignment, Table, presets};
+use serde::Serialize;
+
+/// The reader of standard output has gone, as `head` does. That ends a command quietly.
+#[derive(Debug, thiserror::Error)]
+#[error("standard output is closed")]
+pub(super) struct Closed;
+
+pub(super) fn bytes(bytes: &[u8]) -> Result<()> {
+    let mut out = std::io::stdout().lock();
+    out.write_all(bytes).and_then(|()| out.flush()).map_err(|cause| match cause.kind() {
+        ErrorKind::BrokenPipe => Closed.into(),
+        _ => anyhow!("cannot write to standard output: {cause}"),
+    })
+}
+
+pub(super) fn line(text: impl std::fmt::Display) -> Result<()> {
+    bytes(format!("{text}\n").as_bytes())
+}
+
+pub(super) fn push_json(value: &impl Serialize, out: &mut Vec<u8>) {
+    serde_json::to_writer(&mut *out, value).expect("results are plain data");
+    out.push(b'\n');
+}
+
+/// One object a line.
+pub(super) fn json<T: Serialize>(values: impl IntoIterator<Item = T>) -> Result<()> {
+    let mut out = Vec::new();
+    values.into_iter().for_each(|value| push_json(&value, &mut out));
+    bytes(&out)
+}
+
+/// A table whose columns of numbers are set right. An empty header is left out.
+pub(super) fn table<R: Into<Vec<String>>>(
+    header: &[&str],
+    rows: impl IntoIterator<Item = R>,
+) -> Result<()> {
+    let clean = |row: R| {
+        row.into().iter().map(|cell| cell.replace(char::is_control, " ")).collect::<Vec<_>>()
+    };
+    let rows: Vec<_> = rows.into_iter().map(clean).collect();
+    let is_number = |cell: &String| cell.bytes().all(|byte| b"0123456789.,-+% ".contains(&byte));
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).add_rows(&rows);
+    if !header.is_empty() {
+        table.set_header(header);
+    }
+    for (index, column) in table.column_iter_mut().enumerate() {
+        column.set_padding((0, 2));
+        if !header.is_empty() && rows.iter().filter_map(|row| row.get(index)).all(is_number) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    line(table.trim_fmt())
+}
+
+/// Names and their values, one a line.
+pub(super) fn facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Result<()> {
+    table(&[], facts.into_iter().map(|(name, value)| [name.into(), value]))
+}
+
+/// A score to four places, or a dash.
+pub(super) fn score(score: impl Into<Option<f64>>) -> String {
+    score.into().map_or("-".into(), |score| format!("{score:.4}"))
+}
+
+/// Appends a tab and a score to six places, or only the tab. `format!` would take most of the time
+/// that a stream of pairs has.
+pub(super) fn push_score(score: Option<f64>, out: &mut Vec<u8>) {
+    out.push(b'\t');
+    let Some(score) = score else { return };
+    let millionths = (score.abs() * 1e6 + 0.5) as u64;
+    if score < 0.0 {
+        out.push(b'-');
+    }
+    out.extend_from_slice(itoa::Buffer::new().format(millionths / 1_000_000).as_bytes());
+    out.push(b'.');
+    out.extend_from_slice(
+        &itoa::Buffer::new().format(1_000_000 + millionths % 1_000_000).as_bytes()[1..],
+    );
+}
+
+/// A count with thousands separators.
+pub(super) fn count(count: impl Into<u64>) -> String {
+    indicatif::HumanCount(count.into()).to_string()
+}

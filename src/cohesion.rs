@@ -1,0 +1,148 @@
+//! Lexical cohesion: how strongly the words of two texts go together.
+
+use hashbrown::HashSet;
+use lexassoc_model::text::{StopWords, Tokens};
+use lexassoc_model::{Model, Resolver, WordId};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Result;
+use crate::bag::{Bag, for_each_pair};
+
+/// The cohesion of two texts.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Cohesion {
+    /// The sum of PNPMI over every pair of one content token from each text.
+    pub sum: f64,
+    /// The sum over the number of pairs; null if there are none.
+    pub mean: Option<f64>,
+    /// The number of those pairs.
+    pub pairs: u64,
+    /// The content words that the model does not know. Their pairs add 0.
+    pub unknown: Vec<String>,
+}
+
+/// What one pair of words adds to a cohesion sum.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Contribution {
+    /// The word of the first text.
+    pub a: String,
+    /// The word of the second text.
+    pub b: String,
+    /// Their PNPMI.
+    pub pnpmi: f64,
+    /// How many pairs of tokens they make.
+    pub times: u64,
+}
+
+/// Scores texts with a model. It remembers the words that it has met, so keep one for each thread.
+#[derive(Debug)]
+pub struct TextScorer<'a> {
+    resolver: Resolver<'a>,
+    stop_words: StopWords,
+    tokens: Tokens,
+}
+
+impl<'a> TextScorer<'a> {
+    /// A scorer that drops English stop words.
+    pub fn new(model: &'a Model) -> Self {
+        Self::with_stop_words(model, StopWords::english(model.tokeniser().settings().split))
+    }
+
+    /// A scorer with another stop list.
+    pub fn with_stop_words(model: &'a Model, stop_words: StopWords) -> Self {
+        Self { resolver: Resolver::new(model), stop_words, tokens: Tokens::default() }
+    }
+
+    /// The model.
+    pub fn model(&self) -> &'a Model {
+        self.resolver.model()
+    }
+
+    /// The content words of `text`.
+    pub fn bag(&mut self, text: &str) -> Result<Bag> {
+        let tokeniser = self.model().tokeniser();
+        let (mut bag, mut ids, mut unknown) =
+            (Bag::default(), Vec::with_capacity(32), HashSet::new());
+        for piece in tokeniser.pieces(text) {
+            tokeniser.tokenise(piece, &mut self.tokens);
+            for token in self.tokens.iter().filter(|token| !self.stop_words.contains(token)) {
+                bag.tokens += 1;
+                match self.resolver.term(token)?.known() {
+                    Some(id) => ids.push(id),
+                    None if unknown.insert(token.to_owned()) => bag.unknown.push(token.into()),
+                    None => {}
+                }
+            }
+        }
+        ids.sort_unstable();
+        bag.repeats = ids.chunk_by(WordId::eq).map(|same| same.len() as u64).collect();
+        ids.dedup();
+        Ok(Bag { ids, ..bag })
+    }
+
+    /// The cohesion of two texts.
+    pub fn cohesion(&mut self, a: &str, b: &str) -> Result<Cohesion> {
+        let (a, b) = (self.bag(a)?, self.bag(b)?);
+        self.cohesion_of_bags(&a, &b)
+    }
+
+    /// The cohesion of two texts that have been read already.
+    pub fn cohesion_of_bags(&self, a: &Bag, b: &Bag) -> Result<Cohesion> {
+        let mut sum = 0.0;
+        self.for_each_link(a, b, |i, j, pnpmi| {
+            sum += pnpmi * (a.repeats[i] * b.repeats[j]) as f64
+        })?;
+        let pairs = a.tokens * b.tokens;
+        let mut seen = HashSet::new();
+        let unknown =
+            a.unknown.iter().chain(&b.unknown).filter(|&word| seen.insert(word)).cloned().collect();
+        Ok(Cohesion { sum, mean: (pairs > 0).then(|| sum / pairs as f64), pairs, unknown })
+    }
+
+    /// The `k` pairs of words that add most to the cohesion of two texts, the largest first.
+    pub fn explain(&mut self, a: &str, b: &str, k: usize) -> Result<Vec<Contribution>> {
+        let (a, b) = (self.bag(a)?, self.bag(b)?);
+        let mut links = Vec::new();
+        let rank = |links: &mut Vec<(usize, usize, f64)>| {
+            let adds =
+                |&(i, j, pnpmi): &(usize, usize, f64)| pnpmi * (a.repeats[i] * b.repeats[j]) as f64;
+            links.sort_unstable_by(|x, y| {
+                adds(y).total_cmp(&adds(x)).then((x.0, x.1).cmp(&(y.0, y.1)))
+            });
+            links.truncate(k);
+        };
+        self.for_each_link(&a, &b, |i, j, pnpmi| {
+            links.push((i, j, pnpmi));
+            if links.len() > k.saturating_mul(2).max(4096) {
+                rank(&mut links);
+            }
+        })?;
+        rank(&mut links);
+        let word = |id| self.model().word(id).map(str::to_owned);
+        let describe = |(i, j, pnpmi): (usize, usize, f64)| {
+            Ok(Contribution {
+                a: word(a.ids[i])?,
+                b: word(b.ids[j])?,
+                pnpmi,
+                times: a.repeats[i] * b.repeats[j],
+            })
+        };
+        links.into_iter().map(describe).collect()
+    }
+
+    /// Calls `visit` with the indexes in `a` and `b`, and the PNPMI, of each pair that has one.
+    pub(crate) fn for_each_link(
+        &self,
+        a: &Bag,
+        b: &Bag,
+        mut visit: impl FnMut(usize, usize, f64),
+    ) -> Result<()> {
+        for_each_pair(self.model(), &a.ids, &b.ids, &mut visit)?;
+        for_each_pair(self.model(), &b.ids, &a.ids, |j, i, pnpmi| visit(i, j, pnpmi))?;
+        for (i, id) in a.ids.iter().enumerate() {
+            b.ids.binary_search(id).into_iter().for_each(|j| visit(i, j, 1.0));
+        }
+        Ok(())
+    }
+}

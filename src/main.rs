@@ -1,0 +1,5 @@
+//! The `lexassoc` command.
+
+fn main() -> std::process::ExitCode {
+    lexassoc::cli::run(std::env::args_os()).into()
+}

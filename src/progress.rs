@@ -1,0 +1,54 @@
+//! A build's progress on a terminal.
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use lexassoc_build::{Progress, Unit};
+
+/// One bar on standard error that shows each stage in turn. Away from a terminal it prints only
+/// the build's notes.
+#[derive(Debug, Clone)]
+pub struct TerminalProgress(ProgressBar);
+
+impl Default for TerminalProgress {
+    fn default() -> Self {
+        Self(ProgressBar::no_length().with_finish(ProgressFinish::AndClear))
+    }
+}
+
+impl Progress for TerminalProgress {
+    fn stage(&self, name: &str, total: Option<u64>, unit: Unit) {
+        let rate = match unit {
+            Unit::Bytes => "{binary_bytes_per_sec}",
+            Unit::Words => "{rate} words/s",
+            Unit::Pairs => "{rate} pairs/s",
+        };
+        let template = match total {
+            Some(0) => "{msg}".into(),
+            Some(_) => format!("{{msg:28}} {{bar:24}} {{percent:>3}}%  {rate}, {{eta}} left"),
+            None => format!("{{msg:28}} {{binary_bytes}}, {rate}"),
+        };
+        let style = ProgressStyle::with_template(&template).expect("the templates are valid");
+        self.0.set_style(style.with_key(
+            "rate",
+            |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
+                let _ = write!(out, "{:.1}M", state.per_sec() / 1e6);
+            },
+        ));
+        self.0.reset();
+        self.0.set_length(total.unwrap_or(u64::MAX));
+        self.0.set_message(name.to_owned());
+    }
+
+    fn advance(&self, amount: u64) {
+        self.0.inc(amount);
+    }
+
+    fn note(&self, message: &str) {
+        self.0.suspend(|| tell(message));
+    }
+}
+
+/// Writes a line to standard error. Unlike `eprintln!` it does not panic if that is closed.
+pub(crate) fn tell(message: impl std::fmt::Display) {
+    use std::io::Write;
+    let _ = writeln!(std::io::stderr(), "{message}");
+}
