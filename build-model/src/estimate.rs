@@ -70,7 +70,7 @@ fn estimate(job: &Job, plan: &Plan) -> (u64, u64) {
             .flat_map(|a| bins().map(move |b| (a.0 * b.0 / 2.0, a.1 * b.1 * density * share)));
         both.map(|(pairs, mean)| pairs * poisson_tail(mean, times)).sum::<f64>()
     };
-    let rounds = (6.5 * classes.occurrences()
+    let rounds = (5.0 * classes.occurrences()
         / (job.budget.slice_bytes() * job.budget.threads()) as f64)
         .max(1.0);
     let spills =

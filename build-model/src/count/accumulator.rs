@@ -5,13 +5,14 @@ use bytemuck::Pod;
 use hashbrown::HashMap;
 use lexassoc_model::simd::{self, set_bits};
 
+use super::top::{TOP, TopCounts};
 use super::{NEAR, Pages};
 
 const COLUMNS: usize = 1 << 16;
 const GROUPS: usize = COLUMNS / 64;
-/// Ids that wait to be counted, and the most that are copied at once.
-const STAGED: usize = 1024;
-const STRIDE: usize = 32;
+/// How many ids are copied to the queue at once, and how many are counted from it at once.
+pub(super) const STRIDE: usize = 32;
+const STAGED: usize = 64;
 
 /// A cell of the table. A row uses the narrowest that cannot overflow, to fit more in the cache.
 pub(crate) trait Counter: Pod + Ord + Into<u64> + std::ops::AddAssign {
@@ -80,8 +81,9 @@ impl Accumulator {
             bytemuck::cast_slice_mut(table).first_chunk_mut().expect("u64 is the widest");
         let mut sums = Row { table, occupied, staged, waiting: 0, far };
         fill(&mut sums)?;
-        sums.count_staged();
+        sums.count_staged(0..sums.waiting);
 
+        let (near_columns, near_counts) = (&mut columns[..], &mut counts[..]);
         let groups = (row as usize).div_ceil(64).min(GROUPS);
         if !SPARSE {
             let least = C::narrow(floor.min(C::MAX));
@@ -97,7 +99,8 @@ impl Accumulator {
             while in_use != 0 {
                 let group = in_use.trailing_zeros() as usize;
                 in_use &= in_use - 1;
-                let slots = columns[found..].first_chunk_mut().expect("there is room to spare");
+                let slots =
+                    near_columns[found..].first_chunk_mut().expect("there is room to spare");
                 found += set_bits::<4>(
                     std::mem::take(&mut masks[group]),
                     ((index * 64 + group) * 64) as u32,
@@ -108,14 +111,14 @@ impl Accumulator {
         let mut cells = 0;
         if SPARSE || floor > C::MAX {
             for index in 0..found {
-                let column = columns[index];
+                let column = near_columns[index];
                 let count =
                     std::mem::replace(&mut table[usize::from(column as u16)], C::zeroed()).into();
-                (columns[cells], counts[cells]) = (column, count);
+                (near_columns[cells], near_counts[cells]) = (column, count);
                 cells += usize::from(count >= floor);
             }
         } else {
-            for (count, &column) in counts.iter_mut().zip(&columns[..found]) {
+            for (count, &column) in near_counts.iter_mut().zip(&near_columns[..found]) {
                 *count = table[usize::from(column as u16)].into();
             }
             cells = found;
@@ -167,16 +170,29 @@ impl<C: Counter, const SPARSE: bool> Row<'_, C, SPARSE> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn add_top(&mut self, top: &TopCounts) {
+        for (sum, &count) in self.table[..TOP].iter_mut().zip(top.by_id()) {
+            *sum += C::narrow(count.into());
+        }
+        if SPARSE {
+            for (mask, counts) in self.occupied.iter_mut().zip(top.by_id().as_chunks::<64>().0) {
+                *mask |= simd::mask(counts, |count| count > 0);
+            }
+        }
+    }
+
     /// Adds one for each of `ids` before `stop`, and returns how many those are.
     ///
-    /// A loop over each paragraph would mispredict its end every time. So the ids are copied to a
-    /// queue, a fixed number at once, and counted later in one long loop.
+    /// A loop over each paragraph would mispredict its end every time. So the ids go through a
+    /// queue, into it and out of it a fixed number at once.
     #[inline(always)]
     pub(super) fn add_ids_before(&mut self, stop: u16, ids: &[u16]) -> usize {
         let mut added = 0;
         loop {
-            if self.waiting > STAGED {
-                self.count_staged();
+            if self.waiting >= STAGED {
+                self.waiting -= STAGED;
+                self.count_staged(self.waiting..self.waiting + STAGED);
             }
             let group: &[u16; STRIDE] = ids[added..].first_chunk().expect("a slice is padded");
             self.staged[self.waiting..][..STRIDE].copy_from_slice(group);
@@ -190,8 +206,8 @@ impl<C: Counter, const SPARSE: bool> Row<'_, C, SPARSE> {
     }
 
     #[inline(always)]
-    fn count_staged(&mut self) {
-        for &column in &self.staged[..std::mem::take(&mut self.waiting)] {
+    fn count_staged(&mut self, range: std::ops::Range<usize>) {
+        for &column in &self.staged[range] {
             self.table[usize::from(column)] += C::narrow(1);
             if SPARSE {
                 self.occupied[usize::from(column) / 64] |= 1 << (column % 64);

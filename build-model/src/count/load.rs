@@ -59,7 +59,7 @@ impl Loader<'_> {
     fn fill(&self) -> Result<Slice> {
         let budget = &self.job.budget;
         let largest = budget.block_ids() + MAX_PARAGRAPH_WORDS;
-        let block_cells = Filling::most_cells(largest, largest);
+        let block_cells = Filling::most_cells(largest, budget.block_ids());
         let all = self
             .segments
             .iter()

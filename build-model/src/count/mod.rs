@@ -15,6 +15,7 @@ mod sequencer;
 mod shards;
 mod slice;
 mod spill;
+mod top;
 
 pub(crate) use accumulator::Cells;
 pub(crate) use block::Block;

@@ -7,91 +7,133 @@ use multiversion::multiversion;
 use crate::count::Cells;
 use crate::vocabulary::Classes;
 
-/// Words and pair counts under these have their logarithms in a table.
-const TABLED_WORDS: u32 = 1 << 16;
-const TABLED_COUNTS: u64 = 1 << 12;
-
-/// A count and its [`log_share`].
-type Word = (u64, f64);
+/// Pair counts under this have their logarithms in a table.
+const TABLED_COUNTS: usize = 1 << 12;
+/// Cells that go through each step together, while they are in the fastest cache.
+const GROUP: usize = 256;
+/// Floats cannot be trusted with the sign of a PMI this close to 0. Their error is under 1e-13.
+const DOUBTFUL_PMI: f64 = 1e-9;
 
 pub(super) struct Scorer<'a> {
     classes: &'a Classes,
     paragraphs: u64,
     min_pair_count: u64,
-    by_class: Vec<Word>,
-    by_id: Vec<Word>,
-    by_count: Vec<f64>,
+    /// The classes of the first 65,536 words, and the [`log_share`] of each class and pair count.
+    class_by_id: Vec<u16>,
+    log_by_class: Vec<f64>,
+    log_by_count: Vec<f64>,
 }
 
-/// The positive cells of a row, and room to find them.
+/// Room for the positive cells of a row.
 #[derive(Debug, Default)]
 pub(super) struct Positive {
     columns: Vec<u32>,
-    counts: Vec<u64>,
     values: Vec<u16>,
+    frequent: (Vec<u32>, Vec<u64>),
 }
 
 impl<'a> Scorer<'a> {
     pub fn new(classes: &'a Classes, paragraphs: u64, min_pair_count: u64) -> Self {
-        let by_class: Vec<_> = classes
-            .0
-            .iter()
-            .map(|class| (class.count, log_share(class.count, paragraphs)))
-            .collect();
         let each_word = classes
             .0
             .iter()
-            .zip(&by_class)
-            .flat_map(|(class, &word)| class.ids.clone().map(move |_| word));
-        let by_id = each_word.take(TABLED_WORDS as usize).collect();
-        let by_count = (0..TABLED_COUNTS).map(|count| log_share(count, paragraphs)).collect();
-        Self { classes, paragraphs, min_pair_count, by_class, by_id, by_count }
+            .enumerate()
+            .flat_map(|(index, class)| class.ids.clone().map(move |_| index as u16));
+        Self {
+            classes,
+            paragraphs,
+            min_pair_count,
+            class_by_id: each_word.take(1 << 16).collect(),
+            log_by_class: classes
+                .0
+                .iter()
+                .map(|class| log_share(class.count, paragraphs))
+                .collect(),
+            log_by_count: (0..TABLED_COUNTS)
+                .map(|count| log_share(count as u64, paragraphs))
+                .collect(),
+        }
     }
 
     #[inline(always)]
-    fn word(&self, id: u32) -> Word {
-        self.by_id
+    fn class(&self, id: u32) -> usize {
+        self.class_by_id
             .get(id as usize)
-            .copied()
-            .unwrap_or_else(|| self.by_class[self.classes.index_of(id)])
+            .map_or_else(|| self.classes.index_of(id), |&class| class.into())
     }
 
-    /// The columns and values of the positive cells of a known word's row.
+    /// The columns and values of the positive cells of a known word's row. No count in `cells` is
+    /// under `floor`.
     pub fn score<'p>(
         &self,
         row: u32,
-        cells: Cells,
+        mut cells: Cells<'p>,
+        floor: u64,
         out: &'p mut Positive,
     ) -> (&'p [u32], &'p [u16]) {
-        let kept = score(self, row, cells, out);
-        (&out.columns[..kept], &out.values[..kept])
+        let Positive { columns, values, frequent } = out;
+        let room = cells.columns.len().max(columns.len());
+        columns.resize(room, 0);
+        values.resize(room, 0);
+        if floor < self.min_pair_count {
+            frequent.0.resize(room, 0);
+            frequent.1.resize(room, 0);
+            let (columns, counts, mut kept) = (&mut frequent.0[..], &mut frequent.1[..], 0);
+            for (&column, &count) in cells.columns.iter().zip(cells.counts) {
+                (columns[kept], counts[kept]) = (column, count);
+                kept += usize::from(count >= self.min_pair_count);
+            }
+            cells = Cells { columns: &columns[..kept], counts: &counts[..kept] };
+        }
+        let kept = score(self, row, cells, columns, values);
+        (&columns[..kept], &values[..kept])
     }
 }
 
-/// No branch depends on whether a cell is kept, since that cannot be predicted.
+/// Separate steps let the arithmetic be vectorised. No branch depends on whether a cell is kept.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn score(scorer: &Scorer, row: u32, cells: Cells, out: &mut Positive) -> usize {
-    let Positive { columns, counts, values } = out;
-    if columns.len() < cells.columns.len() {
-        columns.resize(cells.columns.len(), 0);
-        counts.resize(cells.columns.len(), 0);
-        values.resize(cells.columns.len(), 0);
-    }
-    let mut frequent = 0;
-    for (&column, &count) in cells.columns.iter().zip(cells.counts) {
-        (columns[frequent], counts[frequent]) = (column, count);
-        frequent += usize::from(count >= scorer.min_pair_count);
-    }
-    let ((a, log_a), total) = (scorer.word(row), scorer.paragraphs);
+fn score(
+    scorer: &Scorer,
+    row: u32,
+    cells: Cells,
+    kept_columns: &mut [u32],
+    kept_values: &mut [u16],
+) -> usize {
+    let (log_a, total) = (scorer.log_by_class[scorer.class(row)], scorer.paragraphs);
+    let (mut log_b, mut log_both, mut values) = ([0.0; GROUP], [0.0; GROUP], [0; GROUP]);
     let mut kept = 0;
-    for (index, &both) in counts[..frequent].iter().enumerate() {
-        let column = columns[index];
-        let (b, log_b) = scorer.word(column);
-        let log_both =
-            scorer.by_count.get(both as usize).copied().unwrap_or_else(|| log_share(both, total));
-        (columns[kept], values[kept]) =
-            (column, pnpmi::quantise(npmi_of_logs(log_both, log_a, log_b)));
-        kept += usize::from(PairCounts { both, a, b, total }.above_chance());
+    for (columns, counts) in cells.columns.chunks(GROUP).zip(cells.counts.chunks(GROUP)) {
+        let length = columns.len().min(counts.len()).min(GROUP);
+        for i in 0..length {
+            log_b[i] = scorer.log_by_class[scorer.class(columns[i])];
+            log_both[i] = scorer
+                .log_by_count
+                .get(counts[i] as usize)
+                .copied()
+                .unwrap_or_else(|| log_share(counts[i], total));
+        }
+        let mut doubtful = false;
+        for i in 0..length {
+            let pmi = log_both[i] - log_a - log_b[i];
+            values[i] = if pmi > 0.0 {
+                pnpmi::quantise(npmi_of_logs(log_both[i], log_a, log_b[i]))
+            } else {
+                0
+            };
+            doubtful |= pmi.abs() < DOUBTFUL_PMI;
+        }
+        if doubtful {
+            let count = |id| scorer.classes.0[scorer.class(id)].count;
+            for i in 0..length {
+                let counts =
+                    PairCounts { both: counts[i], a: count(row), b: count(columns[i]), total };
+                values[i] = if counts.above_chance() { values[i].max(1) } else { 0 };
+            }
+        }
+        for (&column, &value) in columns.iter().zip(&values) {
+            (kept_columns[kept], kept_values[kept]) = (column, value);
+            kept += usize::from(value > 0);
+        }
     }
     kept
 }

@@ -102,7 +102,7 @@ impl RowSink for Sink<'_> {
 
     fn push(&self, piece: &mut Piece, row: u32, cells: Cells) {
         if self.pnpmi.file.rows.contains(&row) {
-            let (columns, values) = self.scorer.score(row, cells, &mut piece.positive);
+            let (columns, values) = self.scorer.score(row, cells, self.floor, &mut piece.positive);
             pad(&mut piece.pnpmi, row);
             pnpmi::encode(columns, values, &mut piece.pnpmi.data);
             piece.pnpmi.end_row();

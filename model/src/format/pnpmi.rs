@@ -27,7 +27,9 @@ const SCALE: f64 = u16::MAX as f64;
 /// The stored form of a positive NPMI, within 1.6e-5 of it. It is never 0, which means no pair.
 #[inline(always)]
 pub fn quantise(npmi: f64) -> u16 {
-    ((npmi * SCALE + 0.5) as u16).max(1)
+    // Adding 2^52 leaves the rounded number in the low bits. Unlike a cast, that is vectorised.
+    const ROUND: f64 = (1u64 << 52) as f64;
+    ((npmi * SCALE).clamp(1.0, SCALE) + ROUND).to_bits() as u16
 }
 
 /// The PNPMI that a stored value, or a sum of them, stands for.
