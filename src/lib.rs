@@ -40,15 +40,25 @@
 
 mod bag;
 pub mod cli;
+pub mod cloze;
 mod cohesion;
+mod decimal;
 mod error;
+mod evaluate;
+pub mod export;
 pub mod files;
+mod ordered;
 mod pair;
 mod progress;
+pub mod report;
+pub mod stats;
+mod tightness;
+pub mod topics;
 
 pub use bag::Bag;
 pub use cohesion::{Cohesion, Contribution, TextScorer};
 pub use error::{Error, Result};
+pub use evaluate::{Evaluation, RatedPair, evaluate, read_rated_pairs};
 pub use lexassoc_build::{
     self as building, Built, Corpus, MergeOptions, Monitor, Options, Resources, build, merge,
 };
@@ -58,3 +68,4 @@ pub use lexassoc_model::{
 };
 pub use pair::{Counted, Measured, PairReport, Unknown};
 pub use progress::TerminalProgress;
+pub use tightness::Tightness;

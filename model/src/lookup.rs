@@ -30,6 +30,12 @@ impl Model {
         self.check(PartKind::Counts, row.and_then(|row| row.for_each(columns, block, visit)))
     }
 
+    /// How many more frequent words `id` meets.
+    pub fn count_row_len(&self, id: WordId) -> Result<usize> {
+        let row = self.rows(PartKind::Counts).get(id).and_then(counts::Row::new);
+        self.check(PartKind::Counts, row.map(|row| row.len()))
+    }
+
     /// The PNPMI of two known words.
     #[inline]
     pub fn pnpmi_of_ids(&self, a: WordId, b: WordId) -> Result<f64> {

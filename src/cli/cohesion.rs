@@ -88,7 +88,7 @@ impl Cohesion {
 }
 
 fn push_row(Scored { cohesion, contributions }: &Scored, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(cohesion.pairs).as_bytes());
+    crate::decimal::push_integer(cohesion.pairs, out);
     print::push_score(Some(cohesion.sum), out);
     print::push_score(cohesion.mean, out);
     let pairs = contributions

@@ -8,11 +8,12 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lexassoc_build::corpus::{Format, Paragraphs, ReadOptions};
 use lexassoc_build::{Monitor, Resources};
-use lexassoc_model::format::manifest::Context;
+use lexassoc_model::format::manifest::{Context, MANIFEST_FILE};
 use lexassoc_model::text::{Split, StopWords, TokeniserSettings};
 use lexassoc_model::{Measure, MeasureKind, Model};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+use crate::cloze::Lexicon;
 use crate::files::TextFile;
 use crate::{TerminalProgress, TextScorer};
 
@@ -189,6 +190,39 @@ impl StopFlag {
         };
         Ok(move || TextScorer::with_stop_words(model, stop_words.clone()))
     }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct LexiconFlag {
+    /// A sentiment lexicon in place of VADER: its format, a word and a value a line, or MPQA's .tff
+    #[arg(long, value_name = "FILE")]
+    pub lexicon: Option<PathBuf>,
+}
+
+impl LexiconFlag {
+    pub fn lexicon(&self, encoding: &EncodingFlag) -> crate::Result<Lexicon> {
+        self.lexicon
+            .as_ref()
+            .map_or_else(|| Ok(Lexicon::vader()), |path| Lexicon::read(&encoding.file(path)))
+    }
+}
+
+/// Fails if writing `output` would destroy the model or another of the command's `inputs`.
+pub(super) fn check_output<'a>(
+    output: &Path,
+    model: &Model,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let parts = model.manifest().parts.values().map(|part| &*part.file).chain([MANIFEST_FILE]);
+    let mut inputs = parts.map(|name| model.path().join(name)).chain(inputs.into_iter().cloned());
+    if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        anyhow::bail!(
+            "{} is an input of this command, and would be lost. Choose another output",
+            output.display()
+        );
+    }
+    Ok(())
 }
 
 /// A monitor that shows progress, and cancels on Ctrl-C. A second Ctrl-C ends the process at once.

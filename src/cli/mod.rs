@@ -1,7 +1,11 @@
 //! The command line. Each command parses its flags, calls the library, and prints.
 
 mod build;
+mod cloze;
+mod cloze_train;
 mod cohesion;
+mod evaluate;
+mod export;
 mod flags;
 mod info;
 mod manual;
@@ -10,8 +14,11 @@ mod neighbors;
 mod pair;
 mod preview;
 mod print;
+mod report;
 mod schemas;
 mod stream;
+mod tightness;
+mod topics;
 
 use std::ffi::OsString;
 
@@ -47,6 +54,13 @@ enum Command {
     #[command(alias = "neighbours")]
     Neighbors(neighbors::Neighbors),
     Cohesion(cohesion::Cohesion),
+    Tightness(tightness::Tightness),
+    Topics(topics::Topics),
+    Cloze(cloze::Cloze),
+    ClozeTrain(cloze_train::ClozeTrain),
+    Evaluate(evaluate::Evaluate),
+    Export(export::Export),
+    Report(report::Report),
     Completions(manual::Completions),
     Man(manual::Man),
 }
@@ -62,6 +76,13 @@ impl Command {
             Self::Pair(command) => command.run(),
             Self::Neighbors(command) => command.run(),
             Self::Cohesion(command) => command.run(),
+            Self::Tightness(command) => command.run(),
+            Self::Topics(command) => command.run(),
+            Self::Cloze(command) => command.run(),
+            Self::ClozeTrain(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Export(command) => command.run(),
+            Self::Report(command) => command.run(),
             Self::Completions(command) => command.run(),
             Self::Man(command) => command.run(),
         }

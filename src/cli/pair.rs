@@ -82,10 +82,7 @@ fn push_row(report: &PairReport, out: &mut Vec<u8>) {
     out.extend_from_slice(report.status.name().as_bytes());
     if let Some(counted) = report.counted {
         out.push(b'\t');
-        counted
-            .count
-            .into_iter()
-            .for_each(|n| out.extend_from_slice(itoa::Buffer::new().format(n).as_bytes()));
+        counted.count.into_iter().for_each(|n| crate::decimal::push_integer(n, out));
         print::push_score(counted.npmi, out);
     }
     report.measured.into_iter().for_each(|measured| print::push_score(measured.score, out));

@@ -69,20 +69,15 @@ pub(super) fn score(score: impl Into<Option<f64>>) -> String {
     score.into().map_or("-".into(), |score| format!("{score:.4}"))
 }
 
-/// Appends a tab and a score to six places, or only the tab. `format!` would take most of the time
-/// that a stream of pairs has.
+/// A share in percent, or a dash.
+pub(super) fn percent(share: impl Into<Option<f64>>) -> String {
+    share.into().map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
+}
+
+/// Appends a tab and a score to six places, or only the tab.
 pub(super) fn push_score(score: Option<f64>, out: &mut Vec<u8>) {
     out.push(b'\t');
-    let Some(score) = score else { return };
-    let millionths = (score.abs() * 1e6 + 0.5) as u64;
-    if score < 0.0 {
-        out.push(b'-');
-    }
-    out.extend_from_slice(itoa::Buffer::new().format(millionths / 1_000_000).as_bytes());
-    out.push(b'.');
-    out.extend_from_slice(
-        &itoa::Buffer::new().format(1_000_000 + millionths % 1_000_000).as_bytes()[1..],
-    );
+    score.into_iter().for_each(|score| crate::decimal::push_fixed(score, out));
 }
 
 /// A count with thousands separators.

@@ -18,5 +18,12 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
         ("pair", of::<PairReport>()),
         ("neighbors", of::<Neighbor>()),
         ("cohesion", of::<cohesion::Scored>()),
+        ("tightness", of::<super::tightness::Scored>()),
+        ("topics", of::<crate::topics::TopicScore>()),
+        ("evaluate", of::<crate::Evaluation>()),
+        ("export", of::<crate::export::Exported>()),
+        ("cloze", of::<crate::cloze::Summary>()),
+        ("cloze-explain", of::<crate::cloze::Explanation>()),
+        ("cloze-train", of::<crate::cloze::Training>()),
     ]
 }

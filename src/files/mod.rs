@@ -3,10 +3,12 @@
 mod fields;
 mod pairs;
 mod saved;
+mod table;
 mod text;
 
 pub(crate) use fields::{SEPARATORS, Separator, column_key, number};
 pub(crate) use pairs::{PairKind, PairLayout};
-pub(crate) use saved::Saved;
 pub use saved::spreadsheet_cell;
+pub(crate) use saved::{Saved, as_text};
+pub(crate) use table::Column;
 pub use text::TextFile;

@@ -68,15 +68,19 @@ impl Saved {
 /// assert_eq!(lexassoc::files::spreadsheet_cell("5\"\tdisk"), "\"5\"\" disk\"");
 /// ```
 pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
+    let cell = as_text(text);
+    if cell.contains('"') { format!("\"{}\"", cell.replace('"', "\"\"")).into() } else { cell }
+}
+
+/// The same before any quoting.
+pub(crate) fn as_text(text: &str) -> Cow<'_, str> {
     let mut cell = Cow::from(text);
     if text.bytes().any(|byte| byte < b' ') {
         cell = text.replace(char::is_control, " ").into();
     }
     if cell.trim_start().starts_with(['=', '+', '-', '@']) {
-        cell = format!("'{cell}").into();
+        format!("'{cell}").into()
+    } else {
+        cell
     }
-    if cell.contains('"') {
-        cell = format!("\"{}\"", cell.replace('"', "\"\"")).into();
-    }
-    cell
 }

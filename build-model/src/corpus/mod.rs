@@ -21,7 +21,7 @@ pub use decode::{Limits, open_text};
 pub use discover::{Input, discover};
 pub use options::{Format, Paragraphs, ReadOptions};
 pub use pool::read;
-pub use preview::{Preview, preview};
+pub use preview::{Preview, preview, read_file};
 pub use report::{Report, Skipped};
 pub use units::{Consumer, Problem};
 

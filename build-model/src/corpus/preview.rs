@@ -1,4 +1,4 @@
-//! The start of a file, as the builder will see it.
+//! One file in order: all of it, or its start as the builder will see it.
 
 use std::ops::Range;
 
@@ -23,16 +23,15 @@ pub struct Preview {
     pub report: Report,
 }
 
-/// Reads the first `wanted` units of a file.
-pub fn preview(
+/// Reads one file in order, on this thread.
+pub fn read_file(
     input: &Input,
     options: &ReadOptions,
     (tokeniser, context): (&Tokeniser, Context),
-    wanted: usize,
-) -> Result<Preview> {
+    consumer: &mut dyn Consumer,
+) -> Result<Report> {
     let monitor = Monitor::default();
-    let mut first = First { wanted, units: Vec::new(), current: Vec::new() };
-    let mut units = Units::new(tokeniser, context, &mut first);
+    let mut units = Units::new(tokeniser, context, consumer);
     match Feed::open(input, options, Limits::default(), &monitor, || {})? {
         Opened::Skipped(reason) => {
             units.report.skipped.push(Skipped { path: input.path.clone(), reason })
@@ -42,7 +41,18 @@ pub fn preview(
             feed.drain(&mut units, &mut Chunk::default(), &|| Ok(()))?;
         }
     }
-    let report = units.report;
+    Ok(units.report)
+}
+
+/// Reads the first `wanted` units of a file.
+pub fn preview(
+    input: &Input,
+    options: &ReadOptions,
+    (tokeniser, context): (&Tokeniser, Context),
+    wanted: usize,
+) -> Result<Preview> {
+    let mut first = First { wanted, units: Vec::new(), current: Vec::new() };
+    let report = read_file(input, options, (tokeniser, context), &mut first)?;
     first.units.truncate(wanted);
     Ok(Preview { units: first.units, report })
 }

@@ -1,0 +1,178 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail};
+use clap::Args;
+use lexassoc_model::Model;
+
+use super::flags::{EncodingFlag, LexiconFlag, check_output};
+use super::print::{self, count};
+use crate::cloze::{self, Accuracy, Explanation, Method, Scorer, Solver, Story, Summary, System};
+
+/// Choose the right ending of Story Cloze stories
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  lexassoc cloze model stories.csv --system all
+  lexassoc cloze model stories.csv --scorer scorer.json --predictions answers.csv
+  lexassoc cloze model stories.csv --explain 3")]
+pub(super) struct Cloze {
+    /// The model's folder
+    model: PathBuf,
+    /// CSV, TSV or JSON Lines, with or without answers; - is standard input
+    stories: PathBuf,
+    /// One of Flor and Somasundaran's systems, or all of them [default: combined-last]
+    #[arg(long, value_name = "NAME", value_parser = [System::NAMES, &["all"]].concat())]
+    system: Option<String>,
+    /// A scorer from `lexassoc cloze-train`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["system", "lexicon"])]
+    scorer: Option<PathBuf>,
+    #[command(flatten)]
+    lexicon: LexiconFlag,
+    /// Write each story's answer to this .csv, .tsv or .jsonl file
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+    /// Show the evidence on the story with this id or number; alone, on every story
+    #[arg(long, value_name = "STORY", conflicts_with = "predictions")]
+    explain: Option<Option<String>>,
+    #[command(flatten)]
+    encoding: EncodingFlag,
+    /// Print JSON, a system or an explained story a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl Cloze {
+    pub fn run(self) -> Result<()> {
+        let model = Model::open(&self.model)?;
+        let file = self.encoding.file(&self.stories);
+        let load = || match &self.scorer {
+            Some(path) => Scorer::open(path).map(|scorer| (Some(scorer), None)),
+            None => self.lexicon.lexicon(&self.encoding).map(|lexicon| (None, Some(lexicon))),
+        };
+        let (stories, loaded) = rayon::join(|| cloze::read_stories(&file), load);
+        let (stories, (scorer, lexicon)) = (stories?, loaded?);
+        let name = self.system.as_deref().unwrap_or(System::default().name());
+        let systems = System::ALL.iter().filter(|system| name == "all" || name == system.name());
+        let rules = systems.filter_map(|&system| Some(Method::Rules(system, lexicon.as_ref()?)));
+        let methods: Vec<_> = rules.chain(scorer.as_ref().map(Method::Trained)).collect();
+        if methods.len() > 1 && (self.predictions.is_some() || self.explain.is_some()) {
+            bail!("--predictions and --explain need one system, not all. Name it with --system");
+        }
+        let mut summaries = Vec::new();
+        for method in methods {
+            let solver = Solver::new(&model, method)?;
+            if let Some(name) = &self.explain {
+                return self.explain(&solver, &stories, name.as_deref());
+            }
+            let (decisions, summary) = solver.run(&stories)?;
+            if let Some(path) = &self.predictions {
+                check_output(
+                    path,
+                    &model,
+                    [&self.stories].into_iter().chain(&self.scorer).chain(&self.lexicon.lexicon),
+                )?;
+                cloze::write_predictions(&stories, &decisions, path)?;
+            }
+            summaries.push(summary);
+        }
+        if self.json { print::json(summaries) } else { show_summaries(&summaries) }
+    }
+
+    fn explain(&self, solver: &Solver, mut stories: &[Story], name: Option<&str>) -> Result<()> {
+        if let Some(name) = name {
+            let missing = || {
+                anyhow!(
+                    "no story has the id or number {name:?}. Numbers go from 1 to {}",
+                    stories.len()
+                )
+            };
+            let index = cloze::find_story(stories, name).ok_or_else(missing)?;
+            stories = &stories[index..=index];
+        }
+        stories.iter().try_for_each(|story| match solver.explain(story)? {
+            explanation if self.json => print::json([explanation]),
+            explanation => show_explanation(story, &explanation),
+        })
+    }
+}
+
+/// An accuracy and its interval, as two cells.
+pub(super) fn cells(Accuracy { accuracy, interval }: Accuracy) -> [String; 2] {
+    [
+        print::score(accuracy),
+        interval.map_or("-".into(), |[low, high]| format!("{low:.3}-{high:.3}")),
+    ]
+}
+
+fn show_summaries(summaries: &[Summary]) -> Result<()> {
+    let rows = summaries.iter().flat_map(|summary| {
+        let [stories, answered, ties] =
+            [summary.stories, summary.answered, summary.tie_breaks].map(|n| count(n as u64));
+        let [accuracy, interval] = cells(summary.of_answered);
+        let control = summary.ending_only.map(|control| {
+            [&["ending only".into(), stories.clone(), stories.clone()], &cells(control)[..]]
+                .concat()
+        });
+        [vec![
+            summary.system.into(),
+            stories,
+            answered,
+            accuracy,
+            interval,
+            print::score(summary.accuracy_of_all),
+            ties,
+        ]]
+        .into_iter()
+        .chain(control)
+    });
+    print::table(
+        &["system", "stories", "answered", "accuracy", "95% interval", "of all", "tie-breaks"],
+        rows,
+    )
+}
+
+fn show_explanation(story: &Story, explanation: &Explanation) -> Result<()> {
+    let labels = ["1", "2", "3", "4", "ending 1", "ending 2"];
+    let texts = story.context.iter().chain(&story.endings);
+    let rows = labels.into_iter().zip(texts).zip(&explanation.sentences).map(
+        |((label, text), sentence)| {
+            let words = sentence.words.iter().map(|w| {
+                format!("{} {:+.2}{}", w.word, w.value, if w.flipped { " (negated)" } else { "" })
+            });
+            let twist =
+                sentence.twist.map(|sign| format!("twist {}", if sign > 0 { "+" } else { "-" }));
+            [
+                label.into(),
+                text.clone(),
+                format!("{:+.2}", sentence.value),
+                twist.into_iter().chain(words).collect::<Vec<_>>().join(", "),
+            ]
+        },
+    );
+    print::table(
+        &["", &format!("story {}", explanation.id.escape_debug()), "sentiment", "from"],
+        rows,
+    )?;
+
+    let mut facts = vec![("context sentiment", format!("{:+.2}", explanation.context_sentiment))];
+    for (name, link) in
+        ["cohesion of ending 1", "cohesion of ending 2"].into_iter().zip(&explanation.endings)
+    {
+        let pairs: String = link
+            .pairs
+            .iter()
+            .map(|pair| format!("  {}–{} {:.2}", pair.a, pair.b, pair.pnpmi))
+            .collect();
+        facts.push((name, format!("{:.2}{pairs}", link.cohesion)));
+    }
+    facts.extend(explanation.features.iter().map(|(name, weight)| {
+        (&**name, format!("{:.2} for ending {}", weight.abs(), if *weight > 0.0 { 1 } else { 2 }))
+    }));
+    let verdict = explanation.answer.map_or("", |answer| {
+        if explanation.ending == Some(answer) { ", which is right" } else { ", which is wrong" }
+    });
+    let choice = explanation
+        .ending
+        .map(|ending| format!("ending {ending} by {}{verdict}", explanation.rule));
+    facts.push(("choice", choice.unwrap_or("none: the sentiment rule does not apply".into())));
+    print::facts(facts).and_then(|()| print::line(""))
+}

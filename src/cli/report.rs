@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow};
+use clap::Args;
+use lexassoc_model::Model;
+
+use super::flags::{EncodingFlag, StopFlag, check_output};
+use crate::cloze::read_stories;
+use crate::progress::tell;
+use crate::report::{self, ReportOptions};
+
+/// Write one self-contained HTML page about a model
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  lexassoc report model -o report.html --words coffee,tea,river
+  lexassoc report model -o story.html --stories cloze.csv --story 3")]
+pub(super) struct Report {
+    /// The model's folder
+    model: PathBuf,
+    /// The page to write
+    #[arg(short, long, value_name = "PAGE.html")]
+    output: PathBuf,
+    /// Draw the neighbours of these words
+    #[arg(long, value_name = "WORD", num_args = 1.., value_delimiter = ',')]
+    words: Vec<String>,
+    /// Show the pairs of words behind the cohesion of two texts
+    #[arg(long, value_name = "TEXT", num_args = 2)]
+    texts: Vec<String>,
+    /// Show them for a story of this Story Cloze file, with each of its endings
+    #[arg(long, value_name = "FILE")]
+    stories: Option<PathBuf>,
+    /// That story's id, or its number from 1
+    #[arg(long, value_name = "ID", default_value = "1", requires = "stories")]
+    story: String,
+    #[command(flatten)]
+    stop: StopFlag,
+    #[command(flatten)]
+    encoding: EncodingFlag,
+}
+
+impl Report {
+    pub fn run(self) -> Result<()> {
+        let model = Model::open(&self.model)?;
+        check_output(&self.output, &model, &self.stories)?;
+        let compare = |texts: &[String; 2]| ("Cohesion".to_owned(), texts.clone());
+        let mut comparisons: Vec<_> = self.texts.as_chunks().0.iter().map(compare).collect();
+        if let Some(path) = &self.stories {
+            let stories = read_stories(&self.encoding.file(path))?;
+            let index = crate::cloze::find_story(&stories, &self.story);
+            let story = &stories[index
+                .ok_or_else(|| anyhow!("{} has no story {:?}", path.display(), self.story))?];
+            for (index, ending) in story.endings.iter().enumerate() {
+                let verdict = if story.answer == Some(index) { " (the right one)" } else { "" };
+                comparisons.push((
+                    format!("Story and ending {}{verdict}", index + 1),
+                    [story.context.join(" "), ending.clone()],
+                ));
+            }
+        }
+        let mut scorer = self.stop.scorers(&model, self.encoding.encoding.as_deref())?();
+        report::write(
+            &mut scorer,
+            &ReportOptions { words: self.words, comparisons },
+            &self.output,
+        )?;
+        tell(format_args!("Wrote {}", self.output.display()));
+        Ok(())
+    }
+}

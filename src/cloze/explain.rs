@@ -1,0 +1,91 @@
+//! Why a story was decided as it was.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::solver::Tools;
+use super::{Decision, Method, Rule, SentenceSentiment, Solver, Story, Summary, sentiment};
+use crate::{Contribution, Result};
+
+const LISTED: usize = 5;
+
+/// The evidence on one story.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Explanation {
+    /// The story's id.
+    pub id: String,
+    /// The ending chosen: 1, 2 or null.
+    pub ending: Option<usize>,
+    /// The right ending, if the file has it.
+    pub answer: Option<usize>,
+    /// What decided.
+    pub rule: Rule,
+    /// The four sentences of the context, then the two endings.
+    pub sentences: [SentenceSentiment; 6],
+    /// The sentiment of the context that the system uses.
+    pub context_sentiment: f64,
+    /// How each ending is tied to the context that the system uses.
+    pub endings: [Link; 2],
+    /// For a trained scorer, the features that weigh most. A positive weight favours ending 1.
+    pub features: Vec<(String, f64)>,
+}
+
+/// How an ending is tied to its context.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Link {
+    /// The cohesion sum.
+    pub cohesion: f64,
+    /// The pairs that contribute most to it.
+    pub pairs: Vec<Contribution>,
+}
+
+impl Solver<'_> {
+    /// Decides one story, and shows the evidence.
+    pub fn explain(&self, story: &Story) -> Result<Explanation> {
+        let mut tools = Tools::new(self.model);
+        let Decision { ending, rule } = self.decide(&mut tools, story)?;
+        let (contexts, lexicon, features) = match self.method {
+            Method::Rules(system, lexicon) => (system.contexts(), lexicon, Vec::new()),
+            Method::Trained(scorer) => {
+                ([None; 2], scorer.lexicon(), scorer.weigh(&mut tools, story, 2 * LISTED)?)
+            }
+        };
+        let [sentiment_from, cohesion_from] = contexts.map(|from| from.unwrap_or(0));
+        let sentences = tools.words(story).map(|words| SentenceSentiment::of(&words, lexicon));
+        let context = story.context[cohesion_from..].join(" ");
+        let [first, second] = story.endings.each_ref().map(|ending| -> Result<Link> {
+            Ok(Link {
+                cohesion: tools.texts.cohesion(&context, ending)?.sum,
+                pairs: tools.texts.explain(&context, ending, LISTED)?,
+            })
+        });
+        Ok(Explanation {
+            id: story.id.clone(),
+            ending: ending.map(|index| index + 1),
+            answer: story.answer.map(|index| index + 1),
+            rule,
+            context_sentiment: sentiment::of_story(&sentences[sentiment_from..4]),
+            sentences,
+            endings: [first?, second?],
+            features,
+        })
+    }
+
+    /// Decides each story and sums up. A trained scorer's summary has its ending-only control.
+    pub fn run(&self, stories: &[Story]) -> Result<(Vec<Decision>, Summary)> {
+        let Method::Trained(scorer) = self.method else {
+            let decisions = self.solve(stories)?;
+            let summary = Summary::new(self.name(), stories, &decisions);
+            return Ok((decisions, summary));
+        };
+        let (decisions, control): (Vec<_>, Vec<_>) =
+            Tools::map(self.model, stories, |tools, story| {
+                scorer.decide_with_control(tools, story)
+            })?
+            .into_iter()
+            .unzip();
+        let ending_only = Some(Summary::new(self.name(), stories, &control).of_answered);
+        let summary = Summary { ending_only, ..Summary::new(self.name(), stories, &decisions) };
+        Ok((decisions, summary))
+    }
+}

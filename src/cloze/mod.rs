@@ -1,0 +1,41 @@
+//! The Story Cloze task: given four sentences, pick the right one of two endings.
+//!
+//! The [`System`]s are those of Flor and Somasundaran (2017), "Sentiment Analysis and Lexical
+//! Cohesion for the Story Cloze Task". A [`Scorer`] is trained on labelled stories, and beats them.
+//!
+//! ```
+//! use lexassoc::cloze::{Lexicon, Method, Solver, Story, System};
+//! # use lexassoc::{Corpus, Model, Monitor, Options};
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("model");
+//! # lexassoc::build(Corpus::paragraphs(["a b"; 5]), &path, &Options::default(), &Monitor::default())?;
+//! # let model = Model::open(&path)?;
+//!
+//! let story = Story {
+//!     id: "picnic".into(),
+//!     context: ["Ann planned a picnic.", "Her friends came.", "The day was lovely.", "They laughed."]
+//!         .map(Into::into),
+//!     endings: ["Ann did not enjoy it.".into(), "Ann was glad.".into()],
+//!     answer: None,
+//! };
+//! let lexicon = Lexicon::vader();
+//! let solver = Solver::new(&model, Method::Rules(System::CombinedLast, &lexicon))?;
+//! assert_eq!(solver.solve(&[story])?[0].ending, Some(1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod explain;
+mod lexicon;
+mod results;
+mod sentiment;
+mod solver;
+mod stories;
+mod trained;
+
+pub use explain::{Explanation, Link};
+pub use lexicon::Lexicon;
+pub use results::{Accuracy, Summary, write_predictions};
+pub use sentiment::{SentenceSentiment, SentimentWord};
+pub use solver::{Decision, Method, Rule, Solver, System};
+pub use stories::{Story, WholeStory, find_story, read_stories, read_whole_stories};
+pub use trained::{Scorer, TrainOptions, Training, train};

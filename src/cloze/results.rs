@@ -1,0 +1,111 @@
+//! What came of a run over many stories.
+
+use std::path::Path;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Decision, Rule, Story};
+use crate::files::{Saved, as_text};
+use crate::{Error, Result, stats};
+
+/// A share of right answers.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Accuracy {
+    /// Null without answers to compare with.
+    pub accuracy: Option<f64>,
+    /// Its 95% Wilson interval.
+    pub interval: Option<[f64; 2]>,
+}
+
+impl Accuracy {
+    pub(super) fn new(correct: Option<usize>, trials: usize) -> Self {
+        let correct = correct.filter(|_| trials > 0);
+        Self {
+            accuracy: correct.map(|k| k as f64 / trials as f64),
+            interval: correct.and_then(|k| stats::interval_95(k, trials)),
+        }
+    }
+}
+
+/// How a system did on some stories.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Summary {
+    /// The system, or "trained".
+    pub system: &'static str,
+    /// The number of stories.
+    pub stories: usize,
+    /// Those for which it chose an ending.
+    pub answered: usize,
+    /// Those that it got right; null without answers.
+    pub correct: Option<usize>,
+    /// Over the stories answered.
+    #[serde(flatten)]
+    pub of_answered: Accuracy,
+    /// Over all stories, the unanswered counting as wrong.
+    pub accuracy_of_all: Option<f64>,
+    /// The stories that only the last tie-break decided.
+    pub tie_breaks: usize,
+    /// For a trained scorer: how its ending-only control does on the same stories.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ending_only: Option<Accuracy>,
+}
+
+impl Summary {
+    /// Sums up one decision for each story.
+    pub fn new(system: &'static str, stories: &[Story], decisions: &[Decision]) -> Self {
+        let right = |(story, decision): (&Story, &Decision)| {
+            Some(usize::from(decision.ending == Some(story.answer?)))
+        };
+        let correct = stories.iter().zip(decisions).map(right).sum();
+        let answered = decisions.iter().filter(|decision| decision.ending.is_some()).count();
+        Self {
+            system,
+            stories: stories.len(),
+            answered,
+            correct,
+            of_answered: Accuracy::new(correct, answered),
+            accuracy_of_all: Accuracy::new(correct, stories.len()).accuracy,
+            tie_breaks: decisions.iter().filter(|decision| decision.rule == Rule::TieBreak).count(),
+            ending_only: None,
+        }
+    }
+}
+
+/// Writes each story's id, the ending chosen (1, 2 or nothing) and the rule that decided: as JSON
+/// Lines if `path` ends in `.jsonl` or `.json`, tab-separated if in `.tsv`, and else as CSV.
+pub fn write_predictions(stories: &[Story], decisions: &[Decision], path: &Path) -> Result<()> {
+    #[derive(Serialize)]
+    struct Prediction<'a> {
+        #[serde(rename = "InputStoryid")]
+        id: &'a str,
+        #[serde(rename = "AnswerRightEnding")]
+        ending: Option<usize>,
+        #[serde(rename = "DecidedBy")]
+        rule: Rule,
+    }
+    let predictions = stories.iter().zip(decisions).map(|(story, decision)| Prediction {
+        id: &story.id,
+        ending: decision.ending.map(|index| index + 1),
+        rule: decision.rule,
+    });
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let mut saved = Saved::create(path)?;
+    let write = || {
+        if extension.starts_with("json") {
+            return { predictions }.try_for_each(|prediction| {
+                serde_json::to_writer(&mut saved.file, &prediction)?;
+                std::io::Write::write_all(&mut saved.file, b"\n")
+            });
+        }
+        let mut table = csv::WriterBuilder::new()
+            .delimiter(if extension == "tsv" { b'\t' } else { b',' })
+            .from_writer(&mut saved.file);
+        { predictions }.try_for_each(|prediction| {
+            table.serialize(Prediction { id: &as_text(prediction.id), ..prediction })
+        })?;
+        table.flush()
+    };
+    write().map_err(Error::io("write", path))?;
+    saved.finish()
+}

@@ -1,0 +1,149 @@
+//! What the scorer knows of an ending.
+
+use super::background::{self, Background};
+use crate::Result;
+use crate::cloze::sentiment::{self, Word};
+use crate::cloze::solver::Tools;
+use crate::cloze::{Lexicon, SentenceSentiment, Story};
+
+/// What a feature looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// The ending's length or wording, whatever it means.
+    Style,
+    /// The ending alone, by its meaning.
+    Ending,
+    /// The ending and its context.
+    Context,
+}
+
+pub(super) type Name = (&'static str, Kind);
+
+const NAMES: &[Name] = &[
+    ("words", Kind::Style),
+    ("log words", Kind::Style),
+    ("characters", Kind::Style),
+    ("sentiment", Kind::Ending),
+    ("strength of sentiment", Kind::Ending),
+    ("sentiment × sentence 1's", Kind::Context),
+    ("sentiment × sentence 2's", Kind::Context),
+    ("sentiment × sentence 3's", Kind::Context),
+    ("sentiment × sentence 4's", Kind::Context),
+    ("sentiment × the context's", Kind::Context),
+    ("cohesion sum, full", Kind::Context),
+    ("cohesion mean, full", Kind::Context),
+    ("cohesion sum, last", Kind::Context),
+    ("cohesion mean, last", Kind::Context),
+    ("words shared with sentence 1", Kind::Context),
+    ("words shared with sentence 4", Kind::Context),
+    ("words shared with the context", Kind::Context),
+];
+
+/// The names of [`Ending::values`], in order.
+pub(super) fn names(has_background: bool) -> Vec<Name> {
+    NAMES.iter().chain(background::NAMES.iter().filter(|_| has_background)).copied().collect()
+}
+
+/// The features of one ending.
+#[derive(Debug, Clone)]
+pub(super) struct Ending {
+    pub values: Vec<f64>,
+    /// Its tokens with a space between, from `^` to `$`.
+    words: String,
+    /// Its text in lower case, without quotation marks, which file formats treat differently.
+    characters: String,
+}
+
+impl Ending {
+    /// Its distinct word 1- and 2-grams, and its distinct character 3- to 5-grams.
+    pub fn ngrams(&self) -> [Vec<&str>; 2] {
+        let spaces: Vec<_> = [0]
+            .into_iter()
+            .chain(self.words.match_indices(' ').map(|(at, _)| at + 1))
+            .chain([self.words.len() + 1])
+            .collect();
+        let words = (2..=3).flat_map(|n| {
+            spaces.windows(n).map(|edges| &self.words[edges[0]..edges[edges.len() - 1] - 1])
+        });
+        let edges: Vec<_> = self
+            .characters
+            .char_indices()
+            .map(|(at, _)| at)
+            .chain([self.characters.len()])
+            .collect();
+        let characters = (4..=6).flat_map(|n| {
+            edges.windows(n).map(|edges| &self.characters[edges[0]..edges[edges.len() - 1]])
+        });
+        let mut lists: [Vec<_>; 2] =
+            [words.filter(|gram| !matches!(*gram, "^" | "$")).collect(), characters.collect()];
+        for list in &mut lists {
+            let mut seen = hashbrown::HashSet::with_capacity(list.len());
+            list.retain(|&gram| seen.insert(gram));
+        }
+        lists
+    }
+}
+
+/// Squashes a sentiment into (−1, 1), so that one gushing sentence does not outweigh the rest.
+pub(super) fn squash(sentiment: f64) -> f64 {
+    (2.0 * sentiment).tanh()
+}
+
+pub(super) struct Extractor<'a> {
+    pub lexicon: &'a Lexicon,
+    pub background: Option<&'a Background>,
+}
+
+impl Extractor<'_> {
+    pub fn extract(&self, tools: &mut Tools, story: &Story) -> Result<[Ending; 2]> {
+        let words = tools.words(story);
+        let sentiments = words.each_ref().map(|words| SentenceSentiment::of(words, self.lexicon));
+        let moods = sentiments[..4]
+            .iter()
+            .map(|sentence| sentence.value)
+            .chain([sentiment::of_story(&sentiments[..4])]);
+        let moods: Vec<_> = moods.map(squash).collect();
+        let cohesion = [tools.cohesion(story, 0)?, tools.cohesion(story, 3)?];
+        let stems = words.each_ref().map(|words| tools.stems.of(words));
+        let terms = self
+            .background
+            .map(|background| (background, background.read(&words, &stems, &tools.stems)));
+
+        Ok([0, 1].map(|index| {
+            let (ending, text) =
+                (&words[4 + index], story.endings[index].replace('"', "").to_lowercase());
+            let (length, mood) = (ending.len() as f64, squash(sentiments[4 + index].value));
+            let mut values =
+                vec![length, length.max(1.0).ln(), text.chars().count() as f64, mood, mood.abs()];
+            values.extend(moods.iter().map(|context| mood * context));
+            values.extend(
+                cohesion.iter().flat_map(|pair| [pair[index].sum, pair[index].mean.unwrap_or(0.0)]),
+            );
+            let content: Vec<_> = ending
+                .iter()
+                .zip(&stems[4 + index])
+                .filter(|(word, _)| word.is_content)
+                .map(|pair| pair.1)
+                .collect();
+            values.extend([&stems[..1], &stems[3..4], &stems[..4]].map(|sentences| {
+                let shared = content
+                    .iter()
+                    .filter(|stem| sentences.iter().any(|sentence| sentence.contains(stem)));
+                shared.count() as f64 / content.len().max(1) as f64
+            }));
+            if let Some((background, terms)) = &terms {
+                background.extend(terms, index, ending, mood, &mut values);
+            }
+            Ending { values, words: joined(ending), characters: text }
+        }))
+    }
+}
+
+fn joined(words: &[Word]) -> String {
+    ["^"]
+        .into_iter()
+        .chain(words.iter().map(|word| &*word.token))
+        .chain(["$"])
+        .collect::<Vec<_>>()
+        .join(" ")
+}

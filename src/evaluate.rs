@@ -1,0 +1,95 @@
+//! How well a model agrees with people's judgements of word pairs.
+
+use lexassoc_model::{Measure, Model, Resolver};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::files::{PairKind, PairLayout, TextFile, number};
+use crate::{Result, stats};
+
+/// Two words and how related people find them.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RatedPair {
+    /// The words.
+    pub words: [String; 2],
+    /// Higher is more related.
+    pub rating: f64,
+}
+
+/// The agreement of a model with rated pairs.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+pub struct Evaluation {
+    /// Over all pairs, those with an unknown word scoring 0; null if all score the same.
+    pub spearman: Option<f64>,
+    /// The same over the known pairs alone.
+    pub spearman_known: Option<f64>,
+    /// The number of pairs.
+    pub pairs: usize,
+    /// The pairs whose words are both known.
+    pub known: usize,
+    /// Their share.
+    pub coverage: f64,
+}
+
+/// Reads lines of two words and a rating, which is the first number after them.
+pub fn read_rated_pairs(file: &TextFile) -> Result<Vec<RatedPair>> {
+    /// Titles and a header that is not recognised may take this many lines.
+    const MAX_PREAMBLE: usize = 5;
+    let text = file.read()?;
+    let (mut pairs, mut preamble) = (Vec::new(), Vec::new());
+    let expected =
+        "expected two words and a number, with tabs, commas or spaces between them. Fix the line";
+    if let Some(layout) = PairLayout::detect(PairKind::Words, 1, &text) {
+        for (line_number, line) in
+            (1..).zip(text.lines()).filter(|&(n, line)| layout.is_data(n, line))
+        {
+            let fields: Vec<_> = layout.separator.split(line).skip(layout.column).collect();
+            match fields.iter().skip(2).find_map(|field| number(field)) {
+                Some(rating) => {
+                    pairs.push(RatedPair { words: [0, 1].map(|i| fields[i].to_string()), rating })
+                }
+                None if pairs.is_empty()
+                    && preamble.len() < MAX_PREAMBLE
+                    && layout.header_line == 0 =>
+                {
+                    preamble.push(line_number)
+                }
+                None if pairs.is_empty() => {
+                    return Err(
+                        file.error(preamble.first().copied().or(Some(line_number)), expected)
+                    );
+                }
+                None => return Err(file.error(Some(line_number), expected)),
+            }
+        }
+    }
+    match (pairs.is_empty(), preamble.first()) {
+        (false, _) => Ok(pairs),
+        (true, Some(&line)) => Err(file.error(Some(line), expected)),
+        (true, None) => {
+            Err(file.error(None, "it has no pairs. Each line should hold two words and a number"))
+        }
+    }
+}
+
+/// Correlates `measure` with the ratings.
+pub fn evaluate(model: &Model, rated: &[RatedPair], measure: &Measure) -> Result<Evaluation> {
+    let pairs = Resolver::new(model)
+        .pairs(rated.iter().map(|pair| pair.words.each_ref().map(String::as_str)))?;
+    let (mut all, mut known) = ((Vec::new(), Vec::new()), (Vec::new(), Vec::new()));
+    for (pair, rated) in pairs.iter().zip(rated) {
+        let is_known = pair.terms.iter().all(|term| term.known().is_some());
+        // Known words have no score only if they never meet, which ranks last.
+        let scores =
+            (if is_known { pair.score(measure).unwrap_or(f64::MIN) } else { 0.0 }, rated.rating);
+        all.extend([scores]);
+        known.extend(is_known.then_some(scores));
+    }
+    Ok(Evaluation {
+        spearman: stats::spearman(&all.0, &all.1),
+        spearman_known: stats::spearman(&known.0, &known.1),
+        pairs: rated.len(),
+        known: known.0.len(),
+        coverage: known.0.len() as f64 / rated.len().max(1) as f64,
+    })
+}

@@ -1,0 +1,72 @@
+//! The zip of NumPy arrays that `scipy.sparse.load_npz` reads.
+
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use super::{Matrix, MatrixKind, Values};
+use crate::files::Saved;
+use crate::{Error, Result};
+
+pub(super) fn write(matrix: &Matrix, file: &mut Saved, path: &Path) -> Result<()> {
+    let failed = |cause| Error::io("write", path)(cause);
+    let starts = matrix.row_starts()?;
+    let cells = format!("({},)", starts[starts.len() - 1]);
+    // A zip holds one array after another, so the values wait in a file while the columns go in.
+    let folder = std::path::absolute(path).map_err(failed)?.with_file_name("");
+    let mut waiting = tempfile::tempfile_in(folder).map_err(failed)?;
+
+    let mut zip = ZipWriter::new(&mut file.file);
+    start_array(&mut zip, "indices", "i4", &cells).map_err(failed)?;
+    matrix.for_each_window(&starts, |columns, values| {
+        let values = match &values {
+            Values::Float(values) => bytemuck::cast_slice(values),
+            Values::Integer(values) => bytemuck::cast_slice(values),
+        };
+        zip.write_all(bytemuck::cast_slice(&columns))
+            .and_then(|()| waiting.write_all(values))
+            .map_err(failed)
+    })?;
+    let finish = || {
+        start_array(
+            &mut zip,
+            "data",
+            if matrix.kind == MatrixKind::Pnpmi { "f4" } else { "i8" },
+            &cells,
+        )?;
+        waiting.rewind()?;
+        io::copy(&mut io::BufReader::with_capacity(1 << 20, waiting), &mut zip)?;
+        let shape = [i64::from(matrix.words); 2];
+        for (name, kind, shape, bytes) in [
+            ("indptr", "i8", format!("({},)", starts.len()), bytemuck::cast_slice(&starts)),
+            ("shape", "i8", "(2,)".into(), bytemuck::cast_slice(&shape)),
+            ("format", "S3", "()".into(), b"csr".as_slice()),
+        ] {
+            start_array(&mut zip, name, kind, &shape)?;
+            zip.write_all(bytes)?;
+        }
+        zip.finish().map(drop).map_err(io::Error::from)
+    };
+    finish().map_err(failed)
+}
+
+/// Starts a member, and writes the header of NumPy's format 1.0.
+fn start_array(
+    zip: &mut ZipWriter<impl Write + Seek>,
+    name: &str,
+    kind: &str,
+    shape: &str,
+) -> io::Result<()> {
+    let options = SimpleFileOptions::DEFAULT
+        .compression_method(zip::CompressionMethod::Stored)
+        .large_file(true);
+    zip.start_file(format!("{name}.npy"), options)?;
+    let order = if cfg!(target_endian = "little") { '<' } else { '>' };
+    let description =
+        format!("{{'descr': '{order}{kind}', 'fortran_order': False, 'shape': {shape}}}");
+    // The data must start at a multiple of 64 bytes: here 128, with 118 (0x76) after the length.
+    zip.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
+    writeln!(zip, "{description:117}")
+}

@@ -1,0 +1,77 @@
+//! The formats that are a header and then one record for each cell.
+
+use lexassoc_model::WordId;
+
+use super::{Matrix, MatrixKind};
+use crate::Result;
+use crate::decimal::{push_fixed, push_integer};
+use crate::files::{Saved, spreadsheet_cell};
+use crate::ordered::in_order;
+
+const BLOCK_CELLS: u64 = 1 << 17;
+
+fn write(
+    matrix: &Matrix,
+    file: &mut Saved,
+    record: impl Fn(WordId, WordId, u64, &mut Vec<u8>) + Sync,
+) -> Result<()> {
+    let encode = |rows: &std::ops::Range<WordId>| {
+        let mut out = Vec::with_capacity(40 * BLOCK_CELLS as usize);
+        matrix.for_each(rows.clone(), 0..matrix.words, |row, column, stored| {
+            record(row, column, stored, &mut out)
+        })?;
+        Ok(out)
+    };
+    in_order(&matrix.blocks(BLOCK_CELLS), encode, |bytes| file.write(&bytes))
+}
+
+fn end_line(matrix: &Matrix, stored: u64, out: &mut Vec<u8>) {
+    match matrix.kind {
+        MatrixKind::Pnpmi => push_fixed(matrix.value(stored), out),
+        MatrixKind::Counts => push_integer(stored, out),
+    }
+    out.push(b'\n');
+}
+
+/// A symmetric Matrix Market file holds the lower triangle, and counts from 1.
+pub(super) fn mtx(matrix: &Matrix, file: &mut Saved) -> Result<()> {
+    let field = if matrix.kind == MatrixKind::Pnpmi { "real" } else { "integer" };
+    let Matrix { words, pairs, .. } = matrix;
+    file.write(
+        format!("%%MatrixMarket matrix coordinate {field} symmetric\n{words} {words} {pairs}\n")
+            .as_bytes(),
+    )?;
+    write(matrix, file, |row, column, stored, out| {
+        for id in [row, column] {
+            push_integer(u64::from(id) + 1, out);
+            out.push(b' ');
+        }
+        end_line(matrix, stored, out);
+    })
+}
+
+pub(super) fn tsv(matrix: &Matrix, file: &mut Saved) -> Result<()> {
+    file.write(format!("a\tb\t{}\n", matrix.value_name()).as_bytes())?;
+    let (mut cells, mut ends) = (Vec::new(), vec![0]);
+    for id in 0..matrix.words {
+        cells.extend(spreadsheet_cell(matrix.model.word(id)?).bytes().chain([b'\t']));
+        ends.push(cells.len());
+    }
+    write(matrix, file, |row, column, stored, out| {
+        for id in [row as usize, column as usize] {
+            out.extend_from_slice(&cells[ends[id]..ends[id + 1]]);
+        }
+        end_line(matrix, stored, out);
+    })
+}
+
+/// GloVe's record is two ints that count from 1 and a double, in the machine's byte order. It has
+/// each pair in both directions, and shuffles them before it trains.
+pub(super) fn glove(matrix: &Matrix, file: &mut Saved) -> Result<()> {
+    write(matrix, file, |row, column, stored, out| {
+        for ids in [[row + 1, column + 1], [column + 1, row + 1]] {
+            let record = [bytemuck::cast::<_, [u8; 8]>(ids), matrix.value(stored).to_ne_bytes()];
+            out.extend_from_slice(record.as_flattened());
+        }
+    })
+}

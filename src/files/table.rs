@@ -1,0 +1,163 @@
+//! Tables with named columns: CSV, TSV and JSON Lines.
+
+use serde_json::{Map, Value};
+
+use super::{Separator, TextFile, column_key};
+use crate::Result;
+
+/// A header may stand under this many lines of titles and empty rows.
+const MAX_TITLE_LINES: usize = 20;
+
+/// A column to read.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Column {
+    /// The names that it goes by, the official one first. Case and punctuation do not matter.
+    pub names: &'static [&'static str],
+    /// Whether every row must have it.
+    pub required: bool,
+}
+
+/// A row's line, and its cell in each column asked for. A missing cell is empty.
+pub(crate) type Row<const N: usize> = (u64, [String; N]);
+
+impl TextFile {
+    /// The rows of the table, of which there is at least one.
+    pub(crate) fn table<const N: usize>(&self, columns: &[Column; N]) -> Result<Vec<Row<N>>> {
+        let text = self.read()?;
+        let rows = if text.trim_start().starts_with('{') {
+            self.json_rows(&text, columns)?
+        } else {
+            self.separated_rows(&text, columns)?
+        };
+        for (line, cells) in &rows {
+            if let Some((column, _)) =
+                columns.iter().zip(cells).find(|(column, cell)| column.required && cell.is_empty())
+            {
+                return Err(self.error(
+                    Some(*line),
+                    format!("{} is empty. Fill it in, or remove the row", column.names[0]),
+                ));
+            }
+        }
+        if rows.is_empty() {
+            Err(self.error(None, "it has a header and no rows. Is it the right file?"))
+        } else {
+            Ok(rows)
+        }
+    }
+
+    fn json_rows<const N: usize>(&self, text: &str, columns: &[Column; N]) -> Result<Vec<Row<N>>> {
+        // Rows nearly always have the keys of the row before.
+        let (mut names, mut places) = (Vec::<String>::new(), None);
+        let row = |(number, line): (u64, &str)| {
+            let object: Map<String, Value> = serde_json::from_str(line).map_err(|cause| {
+                self.error(
+                    Some(number),
+                    format!("this is not a JSON object (column {}). Fix the line", cause.column()),
+                )
+            })?;
+            if places.is_none() || !object.keys().eq(&names) {
+                names = object.keys().cloned().collect();
+                places = Some(
+                    locate(&names, columns).map_err(|problem| self.error(Some(number), problem))?,
+                );
+            }
+            let cell = |place: Option<usize>| match place.map(|place| &object[&names[place]]) {
+                None | Some(Value::Null) => String::new(),
+                Some(Value::String(text)) => text.trim().into(),
+                Some(other) => other.to_string(),
+            };
+            Ok((number, places.unwrap_or([None; N]).map(cell)))
+        };
+        (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(row).collect()
+    }
+
+    fn separated_rows<const N: usize>(
+        &self,
+        text: &str,
+        columns: &[Column; N],
+    ) -> Result<Vec<Row<N>>> {
+        let lines = || (1u64..).zip(text.split_inclusive('\n'));
+        let candidates = lines().take(MAX_TITLE_LINES).flat_map(|(number, line)| {
+            [b'\t', b',', b';', b'|'].map(|byte| {
+                let names: Vec<_> = Separator::Byte(byte)
+                    .split(line.trim_end_matches('\n'))
+                    .map(String::from)
+                    .collect();
+                (number, byte, names)
+            })
+        });
+        // The line with the most wanted names is the header, even if it has to be refused.
+        let known = |names: &[String]| {
+            columns.iter().filter(|column| find(names, column).is_some()).count()
+        };
+        let header = candidates.max_by_key(|(number, _, names)| {
+            (known(names), std::cmp::Reverse(*number), names.len())
+        });
+        let (header_line, separator, names) =
+            header.ok_or_else(|| self.error(None, "it is empty. Is it the right file?"))?;
+        let places =
+            locate(&names, columns).map_err(|problem| self.error(Some(header_line), problem))?;
+        let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+
+        let mut rows = Vec::new();
+        let mut add = |line: u64, cells: Vec<&str>| {
+            let used = cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1);
+            if used > 0 && (used > width || cells.len() < width) {
+                let problem = format!(
+                    "this row has {} fields and the header has {width}. Check its separators and quotation marks",
+                    cells.len()
+                );
+                return Err(self.error(Some(line), problem));
+            }
+            rows.extend((used > 0).then(|| {
+                (line, places.map(|place| place.map_or("", |place| cells[place]).to_owned()))
+            }));
+            Ok(())
+        };
+        if separator == b'\t' {
+            for (number, line) in lines().skip(header_line as usize) {
+                let cells: Vec<_> =
+                    Separator::Byte(separator).split(line.trim_end_matches('\n')).collect();
+                add(number, cells.iter().map(|cell| &**cell).collect())?;
+            }
+            return Ok(rows);
+        }
+        let mut reader = csv::ReaderBuilder::new();
+        reader.delimiter(separator).has_headers(false).flexible(true);
+        let body = &text[lines().take(header_line as usize).map(|(_, line)| line.len()).sum()..];
+        for record in reader.from_reader(body.as_bytes()).records() {
+            let record = record.map_err(|cause| self.error(None, cause.to_string()))?;
+            // A record's position is that of any empty lines before it.
+            let line = record.position().map_or(0, |at| {
+                at.line()
+                    + body[at.byte() as usize..].bytes().take_while(|&b| b == b'\n').count() as u64
+            });
+            add(header_line + line, record.iter().map(str::trim).collect())?;
+        }
+        Ok(rows)
+    }
+}
+
+fn find(names: &[String], column: &Column) -> Option<usize> {
+    column
+        .names
+        .iter()
+        .find_map(|wanted| names.iter().position(|name| column_key(name) == column_key(wanted)))
+}
+
+fn locate<const N: usize>(
+    names: &[String],
+    columns: &[Column; N],
+) -> Result<[Option<usize>; N], String> {
+    match columns.iter().find(|column| column.required && find(names, column).is_none()) {
+        None => Ok(columns.each_ref().map(|column| find(names, column))),
+        Some(column) => {
+            let found: String = names.join(", ").chars().take(200).collect();
+            Err(format!(
+                "no column is named {}; the names are {found:?}. Add or fix the header",
+                column.names.join(" or ")
+            ))
+        }
+    }
+}

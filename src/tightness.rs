@@ -1,0 +1,122 @@
+//! Lexical tightness (Flor and Beigman Klebanov): how strongly a text's words go together.
+
+use std::ops::Range;
+
+use hashbrown::HashSet;
+use lexassoc_build::corpus::{self, Consumer, Input, Problem, ReadOptions};
+use lexassoc_model::WordId;
+use lexassoc_model::format::manifest::Context;
+use lexassoc_model::text::{Tokens, sentences};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::bag::for_each_pair;
+use crate::{Bag, Error, Result, TextScorer, stats};
+
+/// The tightness of a text.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Tightness {
+    /// The mean PNPMI over all pairs of distinct content words; null if there are none. Pairs with
+    /// an unknown word count as 0.
+    pub tightness: Option<f64>,
+    /// The distinct content words.
+    pub words: usize,
+    /// Those that the model knows.
+    pub known: usize,
+    /// Their share; null without words.
+    pub coverage: Option<f64>,
+    /// For each sentence after the first, its mean cohesion with the one before; null where either
+    /// has no content word.
+    pub sentence_cohesion: Vec<Option<f64>>,
+    /// The mean of those.
+    pub mean_sentence_cohesion: Option<f64>,
+}
+
+impl TextScorer<'_> {
+    /// The tightness of a text. A blank line ends a sentence, and a single line end does not.
+    pub fn tightness(&mut self, text: &str) -> Result<Tightness> {
+        let mut reading = Reading::new(self);
+        for paragraph in text.replace('\r', "").split("\n\n") {
+            sentences(paragraph)
+                .filter(|s| s.contains(char::is_alphanumeric))
+                .try_for_each(|s| reading.add(s))?;
+        }
+        reading.finish()
+    }
+
+    /// The tightness of a file in any corpus format, or why a file from a folder was skipped.
+    pub fn tightness_of_file(
+        &mut self,
+        input: &Input,
+        options: &ReadOptions,
+    ) -> Result<Result<Tightness, String>> {
+        let tokeniser = self.model().tokeniser();
+        let mut reading = Reading::new(self);
+        let mut report =
+            corpus::read_file(input, options, (tokeniser, Context::Sentence), &mut reading)?;
+        match report.skipped.pop() {
+            Some(skipped) => Ok(Err(skipped.reason)),
+            None => reading.finish().map(Ok),
+        }
+    }
+}
+
+struct Reading<'s, 'm> {
+    scorer: &'s mut TextScorer<'m>,
+    known: HashSet<WordId>,
+    unknown: HashSet<String>,
+    previous: Option<Bag>,
+    sentence_cohesion: Vec<Option<f64>>,
+    sentence: String,
+    failure: Option<Error>,
+}
+
+impl<'s, 'm> Reading<'s, 'm> {
+    fn new(scorer: &'s mut TextScorer<'m>) -> Self {
+        let (known, unknown, sentence_cohesion, sentence) = Default::default();
+        Self { scorer, known, unknown, previous: None, sentence_cohesion, sentence, failure: None }
+    }
+
+    fn add(&mut self, sentence: &str) -> Result<()> {
+        let bag = self.scorer.bag(sentence)?;
+        self.known.extend(&bag.ids);
+        self.unknown.extend(bag.unknown.iter().cloned());
+        if let Some(previous) = &self.previous {
+            self.sentence_cohesion.push(self.scorer.cohesion_of_bags(previous, &bag)?.mean);
+        }
+        self.previous = Some(bag);
+        Ok(())
+    }
+
+    fn finish(self) -> Result<Tightness> {
+        self.failure.map_or(Ok(()), Err)?;
+        let mut ids: Vec<_> = self.known.into_iter().collect();
+        ids.sort_unstable();
+        let mut sum = 0.0;
+        for_each_pair(self.scorer.model(), &ids, &ids, |_, _, pnpmi| sum += pnpmi)?;
+        let words = ids.len() + self.unknown.len();
+        Ok(Tightness {
+            tightness: (words > 1).then(|| sum / (words * (words - 1) / 2) as f64),
+            words,
+            known: ids.len(),
+            coverage: (words > 0).then(|| ids.len() as f64 / words as f64),
+            mean_sentence_cohesion: stats::mean(self.sentence_cohesion.iter().flatten().copied()),
+            sentence_cohesion: self.sentence_cohesion,
+        })
+    }
+}
+
+impl Consumer for Reading<'_, '_> {
+    fn words(&mut self, tokens: &Tokens, range: Range<usize>) -> Result<(), Problem> {
+        range.for_each(|index| {
+            self.sentence.extend([&*String::from_utf8_lossy(tokens.bytes(index)), " "])
+        });
+        Ok(())
+    }
+
+    fn end_unit(&mut self) -> Result<(), Problem> {
+        let sentence = std::mem::take(&mut self.sentence);
+        self.failure = self.add(&sentence).err();
+        if self.failure.is_some() { Err(Problem::Enough) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,222 @@
+//! Topic coherence, from a model's stored counts or from one pass over a corpus.
+//!
+//! ```
+//! use lexassoc::topics::{self, Preset, TopicOptions};
+//! use lexassoc::{Corpus, Monitor, Options};
+//!
+//! let corpus = Corpus::paragraphs(["a x a b", "c d", "c d"]);
+//! let settings = TopicOptions { window: Some(3), ..TopicOptions::default() };
+//! let topics = [vec!["a".to_owned(), "b".to_owned()]];
+//! let (scores, _) = topics::from_corpus(corpus, &Options::default(), &topics, &settings, &Monitor::default())?;
+//! assert!((scores[0].score.unwrap() - 0.5).abs() < 1e-12);
+//! # Ok::<(), lexassoc::Error>(())
+//! ```
+
+mod measures;
+mod read;
+mod windows;
+
+use lexassoc_build::corpus::Report;
+use lexassoc_build::named::named_enum;
+use lexassoc_build::{Corpus, Monitor, Options};
+use lexassoc_model::Model;
+use lexassoc_model::measures::PairCounts;
+use lexassoc_model::text::Tokeniser;
+pub use read::read_topics;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+/// The most words of a topic that can be scored.
+pub const MAX_TOP: usize = 1000;
+
+named_enum! {
+    /// A measure of topic coherence.
+    #[derive(Default, JsonSchema)]
+    pub enum TopicMeasure {
+        /// The mean NPMI over pairs.
+        #[default]
+        CNpmi = "c_npmi",
+        /// The mean PMI over pairs.
+        CUci = "c_uci",
+        /// The mean log probability of a word, given one ranked above it.
+        UMass = "u_mass",
+        /// The mean cosine between each word's NPMI vector and their sum.
+        CV = "c_v",
+        /// The mean PNPMI over pairs, which a model without counts can give.
+        Pnpmi = "pnpmi",
+    }
+}
+
+named_enum! {
+    /// Whose numbers to give.
+    #[derive(Default)]
+    pub enum Preset {
+        /// True windows, and NPMI without an epsilon.
+        #[default]
+        Exact = "exact",
+        /// Those of gensim's `CoherenceModel`, quirks included.
+        Gensim = "gensim",
+    }
+}
+
+/// How to score topics.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TopicOptions {
+    /// The measure.
+    pub measure: TopicMeasure,
+    /// How many words of each topic count.
+    pub top: usize,
+    /// Whose numbers to give.
+    pub preset: Preset,
+    /// Tokens in a window over a corpus. The default is 10, or 110 for c_v. u_mass has none.
+    pub window: Option<usize>,
+}
+
+impl Default for TopicOptions {
+    fn default() -> Self {
+        Self { measure: TopicMeasure::default(), top: 10, preset: Preset::default(), window: None }
+    }
+}
+
+/// The coherence of one topic.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct TopicScore {
+    /// Its top entries, as given.
+    pub topic: Vec<String>,
+    /// Null if fewer than two entries can be used.
+    pub score: Option<f64>,
+    /// The entries that are not one known word, and are left out.
+    pub unknown: Vec<String>,
+    /// The entries that repeat an earlier word, and are left out.
+    pub repeated: Vec<String>,
+    /// The measure.
+    pub measure: TopicMeasure,
+    /// What was counted, such as "paragraph" or "window of 10 tokens".
+    pub unit: String,
+}
+
+/// Scores topics from a model's counts.
+pub fn from_model(
+    model: &Model,
+    topics: &[Vec<String>],
+    options: &TopicOptions,
+) -> Result<Vec<TopicScore>> {
+    options.check()?;
+    if options.window.is_some() {
+        return Err(Error::Invalid(
+            "a model's counts have no windows. Give a corpus, or no window".into(),
+        ));
+    }
+    if options.measure != TopicMeasure::Pnpmi {
+        model.require_counts(options.measure)?;
+    }
+    let unit = model.manifest().context.to_string();
+    let score = |topic: &Vec<String>| {
+        let (mut scored, ids) =
+            options.select(topic, &unit, |entry| Ok(model.term(entry)?.known()))?;
+        scored.score = match options.measure {
+            TopicMeasure::Pnpmi => {
+                measures::mean_over_pairs(&ids, |a, b| Ok(model.pnpmi_of_ids(a, b)?))?
+            }
+            _ => measures::score(options, &ids, |a, b| Ok(model.pair_counts(a, b)?))?,
+        };
+        Ok(scored)
+    };
+    topics.iter().map(score).collect()
+}
+
+/// Scores topics in one parallel pass over a corpus, which is read as a build with `reading` would
+/// read it. Each context unit is a text.
+pub fn from_corpus(
+    corpus: Corpus,
+    reading: &Options,
+    topics: &[Vec<String>],
+    options: &TopicOptions,
+    monitor: &Monitor,
+) -> Result<(Vec<TopicScore>, Report)> {
+    options.check()?;
+    let window = match options.measure {
+        TopicMeasure::UMass => None,
+        TopicMeasure::CV => options.window.or(Some(110)),
+        _ => options.window.or(Some(10)),
+    };
+    let tokeniser = Tokeniser::new(reading.tokeniser.clone());
+    let word =
+        |entry: &str| <[String; 1]>::try_from(tokeniser.words(entry)).ok().map(|[word]| word);
+    let reach = options.reach();
+    let wanted = windows::Wanted::new(
+        topics.iter().map(|topic| topic.iter().take(reach).filter_map(|entry| word(entry))),
+    );
+    let (counts, report) =
+        windows::count(corpus, (reading, &tokeniser), &wanted, (window, options.preset), monitor)?;
+
+    let unit =
+        window.map_or(reading.context.to_string(), |tokens| format!("window of {tokens} tokens"));
+    let score = |topic: &Vec<String>| {
+        let find = |entry: &str| {
+            Ok(word(entry)
+                .and_then(|word| wanted.id(word.as_bytes()))
+                .filter(|&id| counts.word(id) > 0))
+        };
+        let (mut scored, ids) = options.select(topic, &unit, find)?;
+        let pair = |a, b| PairCounts {
+            both: counts.pair(&wanted, a, b),
+            a: counts.word(a),
+            b: counts.word(b),
+            total: counts.windows,
+        };
+        scored.score = measures::score(options, &ids, |a, b| Ok(pair(a, b)))?;
+        Ok(scored)
+    };
+    Ok((topics.iter().map(score).collect::<Result<_>>()?, report))
+}
+
+impl TopicOptions {
+    fn check(&self) -> Result<()> {
+        if !(2..=MAX_TOP).contains(&self.top) || self.window.is_some_and(|window| window < 2) {
+            return Err(Error::Invalid(format!(
+                "top must be from 2 to {MAX_TOP}, and a window at least 2"
+            )));
+        }
+        Ok(())
+    }
+
+    /// How many entries may be used. gensim drops unknown words first, and so reaches further.
+    fn reach(&self) -> usize {
+        self.top + if self.preset == Preset::Gensim { 100 } else { 0 }
+    }
+
+    /// The ids of the entries to score, and an account of the others.
+    fn select(
+        &self,
+        topic: &[String],
+        unit: &str,
+        find: impl Fn(&str) -> Result<Option<u32>>,
+    ) -> Result<(TopicScore, Vec<u32>)> {
+        let (unknown, repeated, mut ids) = <(Vec<_>, Vec<_>, Vec<_>)>::default();
+        let mut scored = TopicScore {
+            topic: Vec::new(),
+            score: None,
+            unknown,
+            repeated,
+            measure: self.measure,
+            unit: unit.into(),
+        };
+        for entry in topic.iter().take(self.reach()) {
+            if ids.len() == self.top {
+                break;
+            }
+            scored.topic.push(entry.clone());
+            match find(entry)? {
+                None => scored.unknown.push(entry.clone()),
+                Some(id) if self.preset == Preset::Exact && ids.contains(&id) => {
+                    scored.repeated.push(entry.clone())
+                }
+                Some(id) => ids.push(id),
+            }
+        }
+        Ok((scored, ids))
+    }
+}
