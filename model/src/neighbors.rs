@@ -21,13 +21,11 @@ pub struct NeighborQuery {
     /// The fewest paragraphs that a neighbour must share with each cue. The default is the model's
     /// minimum pair count.
     pub min_pair_count: Option<u64>,
-    /// Whether to search on all cores, in the current rayon pool.
-    pub parallel: bool,
 }
 
 impl Default for NeighborQuery {
     fn default() -> Self {
-        Self { k: 20, measure: Measure::default(), min_pair_count: None, parallel: true }
+        Self { k: 20, measure: Measure::default(), min_pair_count: None }
     }
 }
 
@@ -148,11 +146,7 @@ impl Search<'_> {
             }
             Ok(found)
         };
-        let probed: Result<Vec<_>> = if self.query.parallel {
-            ids.par_chunks(512).map(probe).collect()
-        } else {
-            ids.chunks(512).map(probe).collect()
-        };
+        let probed: Result<Vec<_>> = ids.par_chunks(512).map(probe).collect();
         found.extend(probed?.into_iter().flatten());
         Ok(found)
     }

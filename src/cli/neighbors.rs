@@ -37,12 +37,7 @@ impl Neighbors {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
         let measure = self.measure.measure(&model)?;
-        let query = NeighborQuery {
-            k: self.k,
-            measure,
-            min_pair_count: self.min_pair_count,
-            parallel: true,
-        };
+        let query = NeighborQuery { k: self.k, measure, min_pair_count: self.min_pair_count };
         let neighbors = model.neighbors_of(&self.words, &query)?;
         if self.json {
             return print::json(neighbors);

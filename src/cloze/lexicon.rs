@@ -1,6 +1,7 @@
 //! Words and their sentiment.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use english::{Degree, English, Form, Number, Person, Tense};
 use hashbrown::HashMap;
@@ -10,10 +11,10 @@ use serde::{Deserialize, Serialize, Serializer};
 use crate::Result;
 use crate::files::{SEPARATORS, TextFile, number};
 
-/// Sentiment values from −1 to 1, for words and their inflections.
+/// Sentiment values from −1 to 1, for words and their inflections. A clone shares them.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(from = "BTreeMap<String, f64>")]
-pub struct Lexicon(HashMap<String, f64>);
+pub struct Lexicon(Arc<HashMap<String, f64>>);
 
 /// A word, its value, and whether its inflections share it.
 type Entry = (String, f64, bool);
@@ -84,18 +85,28 @@ impl Lexicon {
 
         // Where two words share an inflection, the longer word wins: "hoped" is from "hope".
         let mut values = HashMap::with_capacity(5 * own.len());
-        for (word, ..) in entries
+        let inflecting = entries
             .iter()
-            .filter(|entry| entry.2 && entry.0.bytes().all(|b| b.is_ascii_lowercase()))
-        {
+            .filter(|entry| entry.2 && entry.0.bytes().all(|b| b.is_ascii_lowercase()));
+        let mut without_base = Vec::new();
+        for (word, ..) in inflecting {
             // Lexicons give no parts of speech, and "-er" would turn "numb" into "number".
             let stem = word.strip_suffix('y').map_or(word.clone(), |stem| format!("{stem}i"));
             let is_adjective =
                 ["ly", "ness"].iter().any(|ending| own.contains_key(&format!("{stem}{ending}")));
+            without_base.extend((!values.contains_key(word)).then_some(word));
             values.extend(inflections(word, is_adjective).map(|form| (form, own[word])));
         }
+        // A word may be listed only as an inflection, as "smiled" might be without "smile".
+        for word in without_base {
+            for base in bases(word) {
+                for form in inflections(&base, false).chain([base.clone()]) {
+                    values.entry(form).or_insert(own[word]);
+                }
+            }
+        }
         values.extend(own);
-        Self(values)
+        Self(Arc::new(values))
     }
 
     /// The value of a token; 0 if it has none.
@@ -118,6 +129,27 @@ fn inflections(word: &str, is_adjective: bool) -> impl Iterator<Item = String> {
         [Degree::Comparative, Degree::Superlative].map(|degree| English::adj(word, &degree))
     });
     forms.into_iter().chain(degrees.into_iter().flatten()).filter(|form| !form.contains(' '))
+}
+
+/// What `word` could be a regular inflection of. A guess that is no word matches no token.
+fn bases(word: &str) -> impl Iterator<Item = String> {
+    const ENDINGS: [(&str, &str); 8] = [
+        ("s", ""),
+        ("es", ""),
+        ("ies", "y"),
+        ("ed", ""),
+        ("ed", "e"),
+        ("ied", "y"),
+        ("ing", ""),
+        ("ing", "e"),
+    ];
+    let stems = ENDINGS
+        .into_iter()
+        .filter_map(|(ending, instead)| Some(format!("{}{instead}", word.strip_suffix(ending)?)));
+    let undoubled = stems.flat_map(|stem| [stem[..stem.len().saturating_sub(1)].to_owned(), stem]);
+    // Shorter stems are mostly accidents, like "new" for "news".
+    undoubled
+        .filter(move |base| base.len() > 3 && inflections(base, false).any(|form| form == word))
 }
 
 fn plain_entry(line: &str) -> Option<Entry> {
@@ -144,7 +176,7 @@ fn mpqa_entry(line: &str) -> Option<Entry> {
 
 impl From<BTreeMap<String, f64>> for Lexicon {
     fn from(values: BTreeMap<String, f64>) -> Self {
-        Self(values.into_iter().collect())
+        Self(Arc::new(values.into_iter().collect()))
     }
 }
 

@@ -44,11 +44,9 @@ pub fn read_stories(file: &TextFile) -> Result<Vec<Story>> {
         Column { names: &["AnswerRightEnding", "answer"], required: false },
     ])?;
     let labelled = rows.iter().any(|(_, [.., answer])| !answer.is_empty());
-    let story = |(index, (line, [a, b, c, d, first, second, id, answer])): (
-        usize,
-        (u64, [String; 8]),
-    )| {
-        let answer = match number(&answer) {
+    let story =
+        |(index, (line, [a, b, c, d, first, second, id, answer])): (usize, (u64, [String; 8]))| {
+            let answer = match number(&answer) {
             _ if !labelled => None,
             Some(1.0) => Some(0),
             Some(2.0) => Some(1),
@@ -59,9 +57,9 @@ pub fn read_stories(file: &TextFile) -> Result<Vec<Story>> {
                 ),
             )),
         };
-        let id = if id.is_empty() { (index + 1).to_string() } else { id };
-        Ok(Story { id, context: [a, b, c, d], endings: [first, second], answer })
-    };
+            let id = if id.is_empty() { (index + 1).to_string() } else { id };
+            Ok(Story { id, context: [a, b, c, d], endings: [first, second], answer })
+        };
     rows.into_iter().enumerate().map(story).collect()
 }
 

@@ -18,6 +18,8 @@ pub(super) struct Chunk {
     pub bytes_before: u64,
     /// Whether it stops inside a unit, so that the same parser must take the next chunk.
     pub unfinished: bool,
+    /// Whether it ends the file.
+    pub is_last: bool,
 }
 
 impl Chunk {
@@ -102,7 +104,7 @@ impl<'a> Chunker<'a> {
         let mut more = CHUNK_BYTES.saturating_sub(bytes.len()).max(CHUNK_BYTES / 4);
         let cut = loop {
             self.fill(bytes, more)?;
-            chunk.unfinished = false;
+            (chunk.unfinished, chunk.is_last) = (false, self.ended);
             if self.ended {
                 break bytes.len();
             }

@@ -175,6 +175,12 @@ impl Bytes<'_> {
             }
             let unfinished = chunk.unfinished;
             self.reader.parse(self.validate(chunk, out)?, &mut state, out)?;
+            if chunk.is_last
+                && !chunk.bytes.trim_ascii_end().ends_with(self.reader.closing().as_bytes())
+            {
+                out.at = chunk.bytes.trim_ascii_end().len();
+                return Err(formats::cut_off("its outermost element"));
+            }
             if !unfinished {
                 out.end_document()?;
                 state = State::default();

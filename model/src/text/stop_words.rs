@@ -1,10 +1,12 @@
+use std::sync::Arc;
+
 use hashbrown::HashSet;
 
 use super::{Split, TokeniserSettings, Tokens, general};
 
-/// Words that carry no content. They match in any letter case.
+/// Words that carry no content. They match in any letter case. A clone shares the list.
 #[derive(Debug, Clone, Default)]
-pub struct StopWords(HashSet<Box<str>>);
+pub struct StopWords(Arc<HashSet<Box<str>>>);
 
 impl StopWords {
     /// A list of one's own, normalised as text split by `split` is.
@@ -17,7 +19,7 @@ impl StopWords {
             general::tokenise(&settings, word, &mut tokens);
             tokens.iter().next().filter(|_| tokens.len() == 1).map(Box::from)
         };
-        Self(words.into_iter().filter_map(|word| normalise(word.as_ref())).collect())
+        Self(Arc::new(words.into_iter().filter_map(|word| normalise(word.as_ref())).collect()))
     }
 
     /// NLTK's English list.

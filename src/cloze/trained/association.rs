@@ -1,7 +1,10 @@
 //! How much more often than chance one term is followed by another. Unlike a model's PNPMI it has
 //! a direction, and it is negative for terms that avoid each other.
 
+use std::sync::OnceLock;
+
 use hashbrown::HashMap;
+use lexassoc_model::format::pnpmi;
 use serde::{Deserialize, Serialize};
 
 /// Added to the count and to its expectation, which draws rare pairs towards 0.
@@ -13,8 +16,11 @@ pub(super) struct Association {
     /// By term, how often it comes first, and how often second.
     firsts: Vec<u32>,
     seconds: Vec<u32>,
-    /// By first term: the terms that follow it, in order, and how often each does.
-    followers: Vec<(Vec<u32>, Vec<u32>)>,
+    /// By first term: the terms that follow it, in order, and how often each does, up to 65,535.
+    followers: Vec<(Vec<u32>, Vec<u16>)>,
+    /// The same as rows of a PNPMI matrix, which are several times faster to search.
+    #[serde(skip)]
+    rows: OnceLock<Vec<Vec<u8>>>,
 }
 
 impl Association {
@@ -28,19 +34,21 @@ impl Association {
             firsts: vec![0; terms],
             seconds: vec![0; terms],
             followers: Vec::new(),
+            rows: OnceLock::new(),
         };
-        let mut rows = vec![HashMap::<u32, u32>::new(); terms];
+        let mut rows = vec![HashMap::<u32, u16>::new(); terms];
         for (firsts, seconds) in observations {
             table.observations += 1;
             seconds.iter().for_each(|&second| table.seconds[second as usize] += 1);
             for &first in firsts {
                 table.firsts[first as usize] += 1;
-                seconds
-                    .iter()
-                    .for_each(|&second| *rows[first as usize].entry(second).or_default() += 1);
+                for &second in seconds {
+                    let count = rows[first as usize].entry(second).or_default();
+                    *count = count.saturating_add(1);
+                }
             }
         }
-        let in_order = |row: HashMap<u32, u32>| {
+        let in_order = |row: HashMap<u32, u16>| {
             let mut cells: Vec<_> = row.into_iter().collect();
             cells.sort_unstable();
             cells.into_iter().unzip()
@@ -50,16 +58,9 @@ impl Association {
 
     pub fn has_terms(&self, terms: usize) -> bool {
         [self.firsts.len(), self.seconds.len(), self.followers.len()] == [terms; 3]
-            && self.followers.iter().all(|(seconds, counts)| seconds.len() == counts.len())
-    }
-
-    fn strength(&self, first: u32, second: u32) -> f64 {
-        let (seconds, counts) = &self.followers[first as usize];
-        let count = seconds.binary_search(&second).map_or(0, |at| counts[at]);
-        let expected = f64::from(self.firsts[first as usize])
-            * f64::from(self.seconds[second as usize])
-            / f64::from(self.observations);
-        ((f64::from(count) + SMOOTHING) / (expected + SMOOTHING)).ln()
+            && self.followers.iter().all(|(seconds, counts)| {
+                seconds.len() == counts.len() && seconds.is_sorted_by(|a, b| a < b)
+            })
     }
 
     /// Over all pairs: the sum, the mean, the mean of each second term's best, the best, the worst.
@@ -67,13 +68,35 @@ impl Association {
         if firsts.is_empty() || seconds.is_empty() {
             return [0.0; 5];
         }
-        let (mut sum, mut bests, mut worst) = (0.0, vec![f64::MIN; seconds.len()], f64::MAX);
+        let encode = |(seconds, counts): &(Vec<u32>, Vec<u16>)| {
+            let mut row = Vec::new();
+            pnpmi::encode(seconds, counts, &mut row);
+            row
+        };
+        let rows = self.rows.get_or_init(|| self.followers.iter().map(encode).collect());
+        // Ratios are multiplied and compared, and logarithms taken only of the results.
+        let (mut sum, mut bests, mut worst) = (0.0, vec![0.0; seconds.len()], f64::MAX);
+        let shares: Vec<_> = seconds
+            .iter()
+            .map(|&second| f64::from(self.seconds[second as usize]) / f64::from(self.observations))
+            .collect();
         for &first in firsts {
-            for (best, &second) in bests.iter_mut().zip(seconds) {
-                let strength = self.strength(first, second);
-                (sum, *best, worst) = (sum + strength, best.max(strength), worst.min(strength));
+            let followers = pnpmi::Row::new(&rows[first as usize]).unwrap_or_default();
+            let mut product = 1.0;
+            for (index, ((best, &second), share)) in
+                bests.iter_mut().zip(seconds).zip(&shares).enumerate()
+            {
+                let count = followers.get(second);
+                let ratio = (f64::from(count) + SMOOTHING)
+                    / (f64::from(self.firsts[first as usize]) * share + SMOOTHING);
+                (product, *best, worst) = (product * ratio, ratio.max(*best), ratio.min(worst));
+                if index % 16 == 15 || index + 1 == seconds.len() {
+                    sum += std::mem::replace(&mut product, 1.0).ln();
+                }
             }
         }
+        bests.iter_mut().for_each(|best| *best = best.ln());
+        let worst = worst.ln();
         let best = bests.iter().copied().fold(f64::MIN, f64::max);
         [
             sum,

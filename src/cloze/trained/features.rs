@@ -1,5 +1,8 @@
 //! What the scorer knows of an ending.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
+
 use super::background::{self, Background};
 use crate::Result;
 use crate::cloze::sentiment::{self, Word};
@@ -48,40 +51,46 @@ pub(super) fn names(has_background: bool) -> Vec<Name> {
 #[derive(Debug, Clone)]
 pub(super) struct Ending {
     pub values: Vec<f64>,
-    /// Its tokens with a space between, from `^` to `$`.
-    words: String,
-    /// Its text in lower case, without quotation marks, which file formats treat differently.
-    characters: String,
+    /// Its tokens with a space between, from `^` to `$`; and its text in lower case without
+    /// quotation marks, which file formats treat differently.
+    texts: [String; 2],
+    /// The distinct word 1- and 2-grams of the first, and character 3- to 5-grams of the second.
+    ngrams: [Vec<(u64, Range<usize>)>; 2],
+}
+
+/// Stands for an n-gram within one process, where comparing text would take most of the time.
+pub(super) fn key(ngram: &str) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(ngram)
 }
 
 impl Ending {
-    /// Its distinct word 1- and 2-grams, and its distinct character 3- to 5-grams.
-    pub fn ngrams(&self) -> [Vec<&str>; 2] {
-        let spaces: Vec<_> = [0]
-            .into_iter()
-            .chain(self.words.match_indices(' ').map(|(at, _)| at + 1))
-            .chain([self.words.len() + 1])
-            .collect();
-        let words = (2..=3).flat_map(|n| {
-            spaces.windows(n).map(|edges| &self.words[edges[0]..edges[edges.len() - 1] - 1])
-        });
-        let edges: Vec<_> = self
-            .characters
-            .char_indices()
-            .map(|(at, _)| at)
-            .chain([self.characters.len()])
-            .collect();
-        let characters = (4..=6).flat_map(|n| {
-            edges.windows(n).map(|edges| &self.characters[edges[0]..edges[edges.len() - 1]])
-        });
-        let mut lists: [Vec<_>; 2] =
-            [words.filter(|gram| !matches!(*gram, "^" | "$")).collect(), characters.collect()];
-        for list in &mut lists {
-            let mut seen = hashbrown::HashSet::with_capacity(list.len());
-            list.retain(|&gram| seen.insert(gram));
-        }
-        lists
+    fn new(values: Vec<f64>, words: String, characters: String) -> Self {
+        let starts = words.match_indices(' ').map(|(at, _)| at + 1);
+        let starts: Vec<_> = [0].into_iter().chain(starts).chain([words.len() + 1]).collect();
+        let unigrams = starts[1..starts.len() - 1].windows(2).map(|edges| edges[0]..edges[1] - 1);
+        let of_words =
+            distinct(&words, unigrams.chain(starts.windows(3).map(|edges| edges[0]..edges[2] - 1)));
+        let starts: Vec<_> =
+            characters.char_indices().map(|(at, _)| at).chain([characters.len()]).collect();
+        let of_characters = distinct(
+            &characters,
+            (3..=5).flat_map(|n| starts.windows(n + 1).map(move |edges| edges[0]..edges[n])),
+        );
+        Self { values, texts: [words, characters], ngrams: [of_words, of_characters] }
     }
+
+    /// The [`key`] and text of each n-gram of words (list 0) or of characters (list 1).
+    pub fn ngrams(&self, list: usize) -> impl Iterator<Item = (u64, &str)> {
+        self.ngrams[list].iter().map(move |(key, range)| (*key, &self.texts[list][range.clone()]))
+    }
+}
+
+fn distinct(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Vec<(u64, Range<usize>)> {
+    let (mut seen, mut kept) =
+        (hashbrown::HashSet::with_capacity(3 * text.len()), Vec::with_capacity(3 * text.len()));
+    let keyed = ranges.map(|range| (key(&text[range.clone()]), range));
+    keyed.filter(|&(key, _)| seen.insert(key)).for_each(|ngram| kept.push(ngram));
+    kept
 }
 
 /// Squashes a sentiment into (−1, 1), so that one gushing sentence does not outweigh the rest.
@@ -134,7 +143,7 @@ impl Extractor<'_> {
             if let Some((background, terms)) = &terms {
                 background.extend(terms, index, ending, mood, &mut values);
             }
-            Ending { values, words: joined(ending), characters: text }
+            Ending::new(values, joined(ending), text)
         }))
     }
 }

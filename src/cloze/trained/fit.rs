@@ -1,12 +1,15 @@
 //! From labelled endings to weights. Everything that is learnt, down to which n-grams exist and how
 //! features are scaled, comes from the stories given, so a held-out story can leak into nothing.
 
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::features::{Ending, Kind, Name};
+use super::features::{Ending, Kind, Name, key};
 use super::linear::{self, Example};
-use super::{rounded, sorted};
+use super::rounded;
 
 /// The endings that must have a word n-gram, and a character n-gram, for it to count.
 const MIN_ENDINGS: [u32; 2] = [2, 3];
@@ -18,29 +21,33 @@ const SPREAD: f64 = 0.3;
 pub(super) struct Weights {
     pub features: Vec<(String, f64)>,
     /// For each n-gram: its weight, and its inverse document frequency.
-    #[serde(serialize_with = "sorted")]
-    word_ngrams: HashMap<String, [f64; 2]>,
-    #[serde(serialize_with = "sorted")]
-    character_ngrams: HashMap<String, [f64; 2]>,
+    word_ngrams: BTreeMap<String, [f64; 2]>,
+    character_ngrams: BTreeMap<String, [f64; 2]>,
+    #[serde(skip)]
+    by_key: OnceLock<[HashMap<u64, [f64; 2]>; 2]>,
 }
 
 impl Weights {
     /// What each feature, and each kind of n-gram, adds to an ending's score.
     pub fn terms<'a>(&'a self, ending: &'a Ending) -> impl Iterator<Item = (&'a str, f64)> {
+        let by_key = self.by_key.get_or_init(|| {
+            [&self.word_ngrams, &self.character_ngrams]
+                .map(|table| table.iter().map(|(gram, &entry)| (key(gram), entry)).collect())
+        });
         let named = self
             .features
             .iter()
             .zip(&ending.values)
             .map(|((name, weight), value)| (&**name, weight * value));
-        let tables =
-            [("word n-grams", &self.word_ngrams), ("character n-grams", &self.character_ngrams)];
-        named.chain(tables.into_iter().zip(ending.ngrams()).map(|((name, table), grams)| {
-            let found = grams.into_iter().filter_map(|gram| table.get(gram));
-            let (sum, squares) = found.fold((0.0, 0.0), |(sum, squares), [weight, idf]| {
-                (sum + weight * idf, squares + idf * idf)
-            });
-            (name, if squares > 0.0 { sum / f64::sqrt(squares) } else { 0.0 })
-        }))
+        named.chain(["word n-grams", "character n-grams"].into_iter().enumerate().map(
+            |(list, name)| {
+                let found = ending.ngrams(list).filter_map(|(key, _)| by_key[list].get(&key));
+                let (sum, squares) = found.fold((0.0, 0.0), |(sum, squares), [weight, idf]| {
+                    (sum + weight * idf, squares + idf * idf)
+                });
+                (name, if squares > 0.0 { sum / f64::sqrt(squares) } else { 0.0 })
+            },
+        ))
     }
 
     pub fn score(&self, ending: &Ending) -> f64 {
@@ -77,8 +84,7 @@ impl<'a> Dataset<'a> {
             })
         };
         let mut ids = |ending: &'a Ending| {
-            let grams = ending.ngrams();
-            [0, 1].map(|list| grams[list].iter().map(|&gram| number((list, gram))).collect())
+            [0, 1].map(|list| ending.ngrams(list).map(|(_, gram)| number((list, gram))).collect())
         };
         let ngram_ids = endings.iter().map(|pair| pair.each_ref().map(&mut ids)).collect();
         Self { names, endings, ngram_ids, ngrams }
@@ -168,6 +174,11 @@ impl<'a> Dataset<'a> {
             kept.map(|((&(_, gram), &weight), &idf)| (gram.into(), [weight, idf].map(rounded)))
                 .collect()
         });
-        Weights { features: features.collect(), word_ngrams, character_ngrams }
+        Weights {
+            features: features.collect(),
+            word_ngrams,
+            character_ngrams,
+            by_key: OnceLock::new(),
+        }
     }
 }

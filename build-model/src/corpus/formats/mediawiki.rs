@@ -37,6 +37,10 @@ impl Reader for Dump {
         memchr::memmem::rfind(bytes, b"<page>")
     }
 
+    fn closing(&self) -> &'static str {
+        "</mediawiki>"
+    }
+
     fn parse(&self, text: &str, _: &mut State, out: &mut Units) -> Result<(), Problem> {
         let mut reader = quick_xml::Reader::from_str(text);
         // A chunk is not a whole XML document.

@@ -39,6 +39,11 @@ pub(super) trait Reader: Send + Sync {
         None
     }
 
+    /// What a whole file must end with, so that one cut between two records is noticed.
+    fn closing(&self) -> &'static str {
+        ""
+    }
+
     /// Writes the paragraphs of a chunk to `out`, keeping `out.at` on the place being read.
     fn parse(&self, text: &str, state: &mut State, out: &mut Units) -> Result<(), Problem>;
 }
@@ -95,7 +100,7 @@ fn after_last(bytes: &[u8], marker: &str) -> Option<usize> {
     memchr::memmem::rfind(bytes, marker.as_bytes()).map(|at| at + marker.len())
 }
 
-fn cut_off(inside: &str) -> Problem {
+pub(super) fn cut_off(inside: &str) -> Problem {
     Problem::Input(format!(
         "the file is cut off or garbled inside {inside}. Copy or download it again"
     ))

@@ -1,0 +1,85 @@
+"""From Python's ways of saying things to the native module's."""
+
+import itertools
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from .errors import UnknownWordWarning
+
+Path: TypeAlias = str | os.PathLike[str]
+Floats: TypeAlias = npt.NDArray[np.float64]
+#: A path, a list of paths, or texts: strings and lists of tokens.
+Source: TypeAlias = Path | Iterable[Path] | Iterable[str | Sequence[str] | None]
+
+
+def flags(settings: Mapping[str, object]) -> list[str]:
+    """Keyword arguments as the command's flags, so that each setting is defined once."""
+    found = []
+    for name, value in settings.items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            found.append(flag)
+        elif value is not None and value is not False:
+            values = value if isinstance(value, list | tuple) else [value]
+            found += [f"{flag}={os.fspath(v) if isinstance(v, os.PathLike) else v}" for v in values]
+    return found
+
+
+def paths_or_texts(source: Source) -> list[Path] | Iterator[Any]:
+    """A list of paths, or an iterator of texts.
+
+    A list of strings could be either. It is paths if the first names a file or folder, or if
+    every one looks like a file's name, so that a mistyped path is an error and not a corpus.
+    """
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    if isinstance(source, Mapping) or hasattr(source, "columns"):
+        raise TypeError("the source is a table: pass its column of texts, as in table['text']")
+    items: Iterator[Any] = iter(source)
+    first = next(items, None)
+    items = itertools.chain([first], items)
+    if isinstance(first, os.PathLike):
+        return list(items)
+    if isinstance(source, list | tuple) and isinstance(first, str):
+        exists = first.strip(". /") != "" and os.path.exists(first)
+        if exists or all(_looks_like_path(item) for item in source):
+            return list(items)
+    return items
+
+
+def _looks_like_path(item: object) -> bool:
+    if not isinstance(item, str):
+        return isinstance(item, os.PathLike)
+    has_extension = os.path.splitext(item)[1][1:].isalnum()
+    return (has_extension or "/" in item) and (item.startswith("/") or len(item.split()) == 1)
+
+
+def strings(values: Iterable[str]) -> list[str]:
+    """A list of strings. A lone string is refused, since it would be read as its letters."""
+    if isinstance(values, str):
+        raise TypeError(f"expected a list of strings, and got the one string {values[:40]!r}")
+    if isinstance(values, list):
+        return values
+    return list(values.tolist() if hasattr(values, "tolist") else values)
+
+
+def topic_lists(topics: Iterable[str | Iterable[str]]) -> list[list[str]]:
+    """Topics as lists of words."""
+    if isinstance(topics, str):
+        raise TypeError("expected a list of topics, and got one string")
+    return [topic.split() if isinstance(topic, str) else strings(topic) for topic in topics]
+
+
+def topic_scores(results: list[dict[str, Any]]) -> Floats:
+    """The scores of topics, with a warning that names the words left out."""
+    left_out = list(dict.fromkeys(w for r in results for w in r["unknown"] + r["repeated"]))
+    if left_out:
+        more = f" and {len(left_out) - 20} more" if len(left_out) > 20 else ""
+        message = f"left out of their topics, as unknown or repeated: {left_out[:20]}{more}"
+        warnings.warn(message, UnknownWordWarning, stacklevel=3)
+    return np.array([result["score"] for result in results], dtype=np.float64)
