@@ -126,8 +126,8 @@ impl Model {
     pub fn suggest(&self, query: &str) -> Result<Vec<String>> {
         let (fst, token) = (self.fst()?, self.tokeniser().words(query).concat());
         let mut ids = Vec::new();
-        for edits in [1, 2] {
-            // The automaton of a very long word is refused; such a word gets no suggestions.
+        // The automaton of a longer word would take too long to make.
+        for edits in [1, 2].into_iter().filter(|_| token.chars().count() <= 40) {
             let Ok(automaton) = Levenshtein::new(&token, edits) else { break };
             let mut stream = fst.search(automaton).into_stream();
             while let Some((_, id)) = stream.next() {

@@ -43,7 +43,7 @@ def run_task(board: Path, stage: str, task: int, budget: list[str]) -> None:
         # Dask pauses a worker at 80% of its limit, and Python itself needs some of that.
         share = worker.memory_manager.memory_limit // 2 // worker.state.nthreads
         settings["--memory"] = str(max(share, 32 << 20))
-    settings.update(flag.split("=", 1) for flag in budget)
+    settings.update(flag.partition("=")[::2] for flag in budget)
     _lexassoc.run_task(board, stage, task, [f"{k}={v}" for k, v in settings.items()])
 
 
@@ -67,8 +67,7 @@ def main() -> int:
     try:
         from distributed import Client
 
-        connect: Any = Client
-        with connect(given.scheduler) as client:
+        with Client(given.scheduler) as client:
             summary = build(client, given.inputs, given.output, flags, not given.quiet)
     except ImportError:
         parser.exit(1, "error: Dask is not installed. Run: pip install 'lexassoc[dask]'\n")

@@ -106,7 +106,7 @@ class Model:
         smoothing: float = 1,
         shift: float = 1,
     ) -> list[tuple[str, float]]:
-        """The ``k`` words that go most strongly with a word, or with all of several, and their scores.
+        """The ``k`` words that go best with a word, or with all of several, and their scores.
 
         Raises:
             UnknownWordError: A cue is not known. The message has close spellings.
@@ -220,7 +220,7 @@ def _stop_list(stopwords: Iterable[str] | None) -> list[str] | None:
     return None if stopwords is None else strings(stopwords)
 
 
-def _stories(stories: Stories) -> Path | list[tuple[list[str], list[str], int | None]]:
+def _stories(stories: Stories) -> Path | list[tuple[list[str], list[str], Any]]:
     if isinstance(stories, str | os.PathLike):
         return stories
     found = [(strings(s[0]), strings(s[1]), s[2] if len(s) > 2 else None) for s in stories]

@@ -100,8 +100,12 @@ fn to_text(item: &Bound<'_, PyAny>, index: usize) -> PyResult<Text> {
     if let Ok(text) = item.cast::<PyString>() {
         return Ok(Text::Document(text.to_string_lossy().into()));
     }
+    // An Arrow column yields scalars.
+    if let Some(as_py) = item.getattr_opt(pyo3::intern!(item.py(), "as_py"))? {
+        return to_text(&as_py.call0()?, index);
+    }
     let kind = || item.get_type().name();
-    // The three ways in which a column of pandas or Arrow says that a text is missing.
+    // The three ways in which a column says that a text is missing.
     if item.is_none()
         || item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan())
         || kind()? == "NAType"

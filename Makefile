@@ -1,0 +1,54 @@
+# Needs Rust 1.95, a C compiler and, for all but `demo`, Python 3.10 or later.
+PYTHON ?= python3
+VENV := .venv
+TARGET := $(or $(CARGO_TARGET_DIR),target)
+BINARY := $(TARGET)/release/lexassoc
+DEVELOP := VIRTUAL_ENV="$(CURDIR)/$(VENV)" $(VENV)/bin/maturin develop --locked -q -m python/Cargo.toml
+
+# The recipes read these from the environment, where no character of a path is special.
+export CORPUS PEER ONLY
+
+.PHONY: demo test test-rust test-python lint schemas fuzz bench binary
+
+# make demo [CORPUS=path]
+demo: binary
+	@demo/run.sh $(BINARY) $(TARGET)/demo-model "$${CORPUS/#\~/$$HOME}"
+demo: SHELL := bash
+
+test: test-rust test-python
+
+test-rust:
+	cargo test --locked
+	@test -d ../shared/data || echo "../shared/data is not here, so the tests on real data were skipped"
+
+test-python: $(VENV)/ready
+	$(DEVELOP)
+	$(VENV)/bin/pytest -q -rs python
+
+lint: $(VENV)/ready
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy --config-file python/pyproject.toml python/lexassoc benches
+
+# Rewrites schemas/ from the types.
+schemas:
+	UPDATE_SCHEMAS=1 cargo test --test suite schemas::are_generated
+
+# The tests' fuzzers, for far longer and from a fresh seed.
+fuzz:
+	FUZZ_ROUNDS=$(or $(ROUNDS),100000) FUZZ_SEED=$$(date +%s) cargo test --test suite fuzz::
+
+# make bench [CORPUS=file] [PEER='command {corpus} {output}'] [ONLY='build queries ...']
+bench: binary $(VENV)/ready
+	$(DEVELOP) --release
+	$(VENV)/bin/python benches/run.py $(BINARY) $(TARGET)/bench
+
+binary:
+	cargo build --release --locked
+
+$(VENV)/ready: python/requirements-dev.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install -q -r $<
+	touch $@

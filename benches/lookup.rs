@@ -1,0 +1,41 @@
+//! Times the Rust API on pairs of words drawn from running text, on one core.
+//!
+//!     cargo bench --bench lookup -- MODEL PAIRS.tsv
+
+use std::hint::black_box;
+use std::time::Instant;
+
+use lexassoc::{Model, Resolver, WordId};
+
+fn main() -> anyhow::Result<()> {
+    let arguments: Vec<_> =
+        std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let [model, pairs] = &arguments[..] else {
+        anyhow::bail!("expected a model and a file of pairs")
+    };
+    let (model, text) = (Model::open(model)?, std::fs::read_to_string(pairs)?);
+    let words: Vec<[&str; 2]> =
+        text.lines().filter_map(|line| line.split_once('\t')).map(Into::into).collect();
+    let mut resolver = Resolver::new(&model);
+    let mut id = |word| anyhow::Ok(resolver.term(word)?.known().unwrap_or(WordId::MAX));
+    let ids: Vec<_> =
+        words.iter().map(|[a, b]| Ok([id(a)?, id(b)?])).collect::<anyhow::Result<_>>()?;
+
+    let time = |name: &str, work: &mut dyn FnMut() -> lexassoc::model::Result<Vec<f64>>| {
+        let mut best = f64::MAX;
+        for _ in 0..3 {
+            let start = Instant::now();
+            black_box(work()?);
+            best = best.min(start.elapsed().as_secs_f64());
+        }
+        println!("| Rust, {name} | {:.1}M pairs/s on one core |", words.len() as f64 / best / 1e6);
+        anyhow::Ok(())
+    };
+    time("`pnpmi_of_id_pairs`", &mut || {
+        let mut scores = Vec::new();
+        model.pnpmi_of_id_pairs(&ids, &mut scores).map(|()| scores)
+    })?;
+    time("`Resolver::pnpmi_many`, from strings", &mut || {
+        Resolver::new(&model).pnpmi_many(words.iter().copied())
+    })
+}

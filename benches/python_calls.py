@@ -1,0 +1,121 @@
+"""The sections that time Python calls. Each runs in a process of its own, because a child's peak
+memory counts its parent's."""
+
+import functools
+import importlib.util
+import itertools
+import multiprocessing
+import subprocess
+import sys
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from inputs import Bench
+from timing import call, duration, process, remove, row, table
+
+
+def install(*packages: str) -> None:
+    if importlib.util.find_spec(packages[-1]) is None:
+        subprocess.run([sys.executable, "-m", "pip", "install", "-q", *packages], check=True)
+
+
+def apart(section: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(section)
+    def run(*arguments: object) -> None:
+        child = multiprocessing.get_context("fork").Process(target=section, args=arguments)
+        child.start()
+        child.join()
+        if child.exitcode:
+            sys.exit(f"{section.__name__} failed")
+
+    return run
+
+
+@apart
+def tokenise_shared(shared: Path, path: Path) -> None:
+    import pyarrow
+
+    names = ("enwiki", "simplewiki", "wikinews")
+    text = b"".join(pyarrow.input_stream(shared / f"data/corpus/{n}.txt.zst").read() for n in names)
+    tokenise = [sys.executable, str(shared / "tools/tokenise.py")]
+    path.write_bytes(subprocess.check_output(tokenise, input=text))
+
+
+@apart
+def python(bench: Bench) -> None:
+    import lexassoc
+
+    table("Python call", "Time")
+    output = bench.folder / "output"
+    sources: dict[str, Callable[[], object]] = {
+        "a file": lambda: bench.corpus,
+        "a generator of strings": bench.lines,
+        "a generator of token lists": lambda: map(str.split, bench.lines()),
+    }
+
+    def build(source: Callable[[], Any]) -> None:
+        lexassoc.build(source(), output, force=True, progress=False)
+
+    for name, source in sources.items():
+        remove(output)
+        row(f"`build` from {name}", duration(call(functools.partial(build, source))))
+    model = lexassoc.Model(output)
+    words = bench.word_pairs(5_000_000).read_text().split()
+    a, b, lines = words[::2], words[1::2], list(itertools.islice(bench.sentences(20), 100_001))
+    topics = bench.topics(600).read_text().splitlines()
+    calls: dict[str, tuple[Callable[[], object], int]] = {
+        "`Model`": (lambda: lexassoc.Model(output), 999),
+        "`pnpmi`": (lambda: model.pnpmi(a[0], b[0]), 999),
+        "`pnpmi_many`, 10 pairs": (lambda: model.pnpmi_many(a[:10], b[:10]), 999),
+        "`pnpmi_many`, 5 million pairs": (lambda: model.pnpmi_many(a, b), 3),
+        "`score_many`, G², 5 million pairs": (lambda: model.score_many(a, b, "g2"), 3),
+        "`neighbors`": (lambda: model.neighbors(model.words[99]), 99),
+        "`cohesion`, 20-word texts": (lambda: model.cohesion(lines[0], lines[1]), 999),
+        "`cohesion_many`, 100,000": (lambda: model.cohesion_many(lines[:-1], lines[1:]), 3),
+        "`tightness` of 1 MB": (lambda: model.tightness(bench.small().read_text()), 3),
+        "`topic_coherence`, 600": (lambda: model.topic_coherence(topics), 3),
+        "`cloze`, 50,000": (lambda: model.cloze(bench.stories(50_000)), 3),
+        "`to_scipy`": (model.to_scipy, 3),
+    }
+    warnings.simplefilter("ignore", lexassoc.UnknownWordWarning)
+    for name, (work, runs) in calls.items():
+        row(name, duration(call(work, runs)))
+
+
+@apart
+def topics(bench: Bench) -> None:
+    install("topica")
+    import topica
+
+    table("100 topics, c_npmi, 10M tokens", "Time", "Against topica")
+    texts, tokens = [], 0
+    for line in bench.lines():
+        texts.append(line.split())
+        if (tokens := tokens + len(texts[-1])) >= 10_000_000:
+            break
+    corpus = bench.text("ten-million", (" ".join(text) + "\n" for text in texts))
+    lists = [line.split() for line in bench.topics(100).read_text().splitlines()]
+    theirs = call(lambda: topica.coherence(lists, texts, coherence_type="c_npmi"))
+    ours = process([bench.binary, "topics", bench.topics(100), "--corpus", corpus]).seconds
+    row("topica, with the tokens in memory", duration(theirs), "")
+    row("`topics --corpus`, as a whole process", duration(ours), f"**{theirs / ours:.1f}×**")
+
+
+@apart
+def dask(bench: Bench) -> None:
+    import lexassoc
+    from distributed import Client
+
+    table("16 files", "Time")
+    corpus, output = bench.split(16), bench.folder / "output"
+    settings = {"host": "127.0.0.1", "dashboard_address": None}
+    with Client(n_workers=2, threads_per_worker=1, **settings) as client:
+        for name, runner in [("two threads", None), ("two one-thread Dask workers", client)]:
+            build = functools.partial(lexassoc.build, corpus, output, progress=False, force=True)
+            threads = None if runner else 2
+            row(name, duration(call(functools.partial(build, client=runner, threads=threads))))
+
+
+SECTIONS = [python, topics, dask]

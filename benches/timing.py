@@ -1,0 +1,75 @@
+"""Times whole processes and Python calls, and prints rows of a Markdown table."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+Command = Sequence[object]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+    def __str__(self) -> str:
+        return f"{duration(self.seconds)}, {self.peak_bytes / 1e6:,.0f} MB"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.2f} s" if seconds >= 0.5 else f"{seconds * 1e3:.3g} ms"
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def table(*header: str) -> None:
+    print()
+    row(*header)
+    row(*["---"] * len(header))
+
+
+def remove(path: Path) -> None:
+    """Outside the timing, since freeing an earlier run's output can take seconds."""
+    shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    os.sync()
+
+
+def once(command: Command, output: Path | None = None) -> Cost:
+    """Runs a command that may write `output`. What it prints is thrown away."""
+    if output:
+        remove(output)
+    with tempfile.TemporaryFile() as errors:
+        start = time.perf_counter()
+        child = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        if child.returncode:
+            errors.seek(0)
+            raise SystemExit(f"{command} failed: {errors.read().decode()}")
+    return Cost(seconds, usage.ru_maxrss * (1 if os.uname().sysname == "Darwin" else 1024))
+
+
+def median(costs: Sequence[Cost]) -> Cost:
+    return Cost(statistics.median(c.seconds for c in costs), max(c.peak_bytes for c in costs))
+
+
+def process(command: Command, output: Path | None = None, runs: int = 3) -> Cost:
+    return median([once(command, output) for _ in range(runs)])
+
+
+def call(work: Callable[[], object], runs: int = 3) -> float:
+    def timed() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    return statistics.median(timed() for _ in range(runs))

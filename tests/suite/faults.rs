@@ -1,0 +1,140 @@
+//! Whatever fails, the output is the old model whole or the new one whole.
+
+use std::io::Write;
+use std::process::{Child, Stdio};
+use std::time::{Duration, Instant};
+
+use lexassoc::Model;
+
+use crate::support::{ALL, Files, G, Run, Sandbox, random_paragraphs};
+
+fn restore(sandbox: &Sandbox, old: Option<&Files>) {
+    let _ = std::fs::remove_dir_all(sandbox.path("out/m"));
+    old.into_iter()
+        .flatten()
+        .for_each(|(name, bytes)| sandbox.write(&format!("out/m/{name}"), bytes));
+}
+
+fn output(sandbox: &Sandbox) -> Option<Files> {
+    sandbox.path("out/m").exists().then(|| sandbox.files("out/m"))
+}
+
+#[test]
+fn each_write_sync_and_rename_fails_in_turn() {
+    let sandbox = Sandbox::with_g();
+    sandbox.write("new.txt", G.repeat(2));
+    let (g, new) = (sandbox.files("g"), sandbox.built("new.txt"));
+    let build = format!("build new.txt {ALL}");
+    // The last command writes the very parts that are there already.
+    let same = format!("build g.txt {ALL}");
+    for (command, old, new) in [
+        (&*build, None, &new),
+        (&build, Some(&g), &new),
+        ("merge g g", Some(&g), &new),
+        (&same, Some(&g), &g),
+    ] {
+        for passing in 0.. {
+            restore(&sandbox, old);
+            let mut command = sandbox.command(&format!("{command} -o out/m --force --threads 1"));
+            let run = Run::from(
+                command
+                    .env("FAILPOINTS", format!("disk={passing}*off->1*return"))
+                    .output()
+                    .unwrap(),
+            );
+            assert!(
+                sandbox.names("out").iter().all(|name| name == "m"),
+                "temporary files are left"
+            );
+            if run.code == Some(0) {
+                assert!(passing > 30 && output(&sandbox).as_ref() == Some(new));
+                break;
+            }
+            run.failed(&["cannot ", "/out"]);
+            assert_eq!(output(&sandbox).as_ref(), old, "{}", run.err);
+        }
+    }
+}
+
+#[test]
+fn a_file_size_limit_is_an_error_with_the_path() {
+    let sandbox = Sandbox::with_g();
+    let old = sandbox.files("g");
+    sandbox.write("c.txt", random_paragraphs(1, 5000, 3000, 30).join("\n"));
+    sandbox.shell("ulimit -f 16; \"$0\" build c.txt -o g --force").failed(&[
+        "cannot write",
+        ".g.lexassoc-work",
+        "too large",
+    ]);
+    assert_eq!(sandbox.files("g"), old);
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_a_whole_model_and_the_next_build_cleans_up() {
+    let sandbox = Sandbox::with_g();
+    sandbox.write("c.txt", random_paragraphs(1, 2000, 3000, 30).join("\n"));
+    let (old, new) = (sandbox.files("g"), sandbox.built("c.txt"));
+    let command = |tmp: usize| {
+        let mut command =
+            sandbox.command(&format!("build c.txt -o out/m --force --tmp out/tmp{tmp} {ALL}"));
+        // Slow writes give the last renames a share of the moments.
+        command.env("FAILPOINTS", "disk=sleep(1)");
+        command
+    };
+    let start = Instant::now();
+    Run::from(command(0).output().unwrap()).succeeded();
+    let (whole, mut random) = (start.elapsed(), fastrand::Rng::with_seed(1));
+    for round in 0..24 {
+        restore(&sandbox, (round % 3 > 0).then_some(&old));
+        let mut child = command(round % 2).spawn().unwrap();
+        std::thread::sleep(whole.mul_f64(1.1 * random.f64().powf(0.3)));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        match output(&sandbox) {
+            None => assert_eq!(round % 3, 0),
+            Some(found) => assert!(
+                [&old, &new]
+                    .iter()
+                    .any(|model| model.iter().all(|(name, bytes)| found.get(name) == Some(bytes)))
+            ),
+        }
+    }
+    Run::from(command(0).output().unwrap()).succeeded();
+    assert!(output(&sandbox) == Some(new));
+    assert_eq!(sandbox.names("out"), ["m", "tmp0", "tmp1"]);
+    assert!(sandbox.names("out/tmp0").is_empty() && sandbox.names("out/tmp1").is_empty());
+}
+
+/// A build that has its output locked, and waits for more input.
+fn waiting_build(sandbox: &Sandbox) -> Child {
+    let child = sandbox
+        .command(&format!("build - -o g --force {ALL}"))
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.as_ref().unwrap().write_all(b"new words\n").unwrap();
+    while !sandbox.path(".g.lexassoc-work/model").exists() {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    child
+}
+
+#[test]
+fn ctrl_c_cleans_up_even_while_waiting_for_input() {
+    let sandbox = Sandbox::with_g();
+    let (old, mut child) = (sandbox.files("g"), waiting_build(&sandbox));
+    let _still_open = child.stdin.take();
+    sandbox.shell(&format!("kill -INT {}", child.id())).succeeded();
+    Run::from(child.wait_with_output().unwrap()).failed(&["interrupted"]);
+    assert_eq!((sandbox.files("g"), sandbox.names("").len()), (old, 2));
+}
+
+#[test]
+fn two_builds_cannot_mix_and_an_open_model_outlives_its_replacement() {
+    let sandbox = Sandbox::with_g();
+    let (model, child) = (Model::open(sandbox.path("g")).unwrap(), waiting_build(&sandbox));
+    sandbox.fails(&format!("build g.txt -o ./g/ --force {ALL}"), &["another build"]);
+    Run::from(child.wait_with_output().unwrap()).succeeded();
+    assert_eq!(sandbox.json("verify g")["words"], 2);
+    assert_eq!(model.neighbors("car", 1).unwrap()[0].word, "road");
+}

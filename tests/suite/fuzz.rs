@@ -1,0 +1,150 @@
+//! Mutation fuzzing of every reader. `make fuzz` runs it for far longer.
+
+use lexassoc::building::corpus::{Format, Input, ReadOptions, preview};
+use lexassoc::cloze::{Lexicon, read_stories};
+use lexassoc::files::TextFile;
+use lexassoc::model::text::{Split, Tokeniser};
+
+use crate::damage::ask_everything;
+use crate::samples::{documents, in_every_format};
+use crate::support::{ALL, Sandbox, random_paragraphs, repository};
+
+const SNIPPETS: &[&str] = &[
+    "<",
+    ">",
+    "</",
+    "&",
+    "&#",
+    ";",
+    "{{",
+    "}}",
+    "[[",
+    "]]",
+    "{|",
+    "|}",
+    "[http://",
+    "://",
+    "<!--",
+    "<ref>",
+    "\"",
+    "'",
+    "\t",
+    "\n",
+    "\n\n",
+    "\r",
+    ",",
+    "=",
+    " = ",
+    "__",
+    "é",
+    "。",
+    "\u{301}",
+    "\\u",
+    "<P>",
+    "<DOC>",
+    "</DOC>",
+    "<page>",
+    "99999999999999999999",
+    "\0",
+    ":",
+    "# ",
+];
+
+/// Calls `attempt` with mutations of the seeds. It says whether one was accepted: a fuzzer whose
+/// inputs are all accepted, or all refused, is not reaching the code.
+fn fuzz(
+    seeds: &[Vec<u8>],
+    keep_length: bool,
+    mut attempt: impl FnMut(usize, &[u8], &mut fastrand::Rng) -> bool,
+) {
+    let setting =
+        |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let (rounds, seed) = (setting("FUZZ_ROUNDS", 1500), setting("FUZZ_SEED", 1));
+    println!("FUZZ_SEED={seed}");
+    let (mut random, mut accepted) = (fastrand::Rng::with_seed(seed), 0);
+    for _ in 0..rounds {
+        let index = random.usize(..seeds.len());
+        let mut bytes = seeds[index].clone();
+        for _ in 0..1 << random.u32(..6) {
+            let at = random.usize(..bytes.len());
+            let end = bytes.len().min(at + random.usize(..40));
+            match if keep_length { 0 } else { random.u32(..8) } {
+                0 => bytes[at] = if keep_length { random.u8(..) } else { random.u8(..128) },
+                1 if end < bytes.len() => drop(bytes.drain(at..end)),
+                2 => drop(bytes.splice(at..at, bytes[at..end].to_vec())),
+                _ => drop(bytes.splice(at..at, SNIPPETS[random.usize(..SNIPPETS.len())].bytes())),
+            }
+        }
+        accepted += u64::from(attempt(index, &bytes, &mut random));
+    }
+    assert!(accepted > rounds / 50 && accepted < rounds, "{accepted} of {rounds} were accepted");
+}
+
+#[test]
+fn corpus_readers() {
+    let (sandbox, tokeniser) = (Sandbox::new(), Tokeniser::default());
+    let seeds: Vec<_> =
+        in_every_format(&documents(1)).into_iter().map(|(_, bytes)| bytes).collect();
+    fuzz(&seeds, false, |_, bytes, random| {
+        sandbox.write("input", bytes);
+        let format = random.choice(Format::ALL).copied().filter(|_| random.u32(..4) == 0);
+        let options =
+            ReadOptions { format, replace_invalid: random.u32(..4) > 0, ..ReadOptions::default() };
+        let context = random
+            .choice(["paragraph", "sentence", "document", "block:3"])
+            .unwrap()
+            .parse()
+            .unwrap();
+        preview(
+            &Input::named(&sandbox.path("input")).unwrap(),
+            &options,
+            (&tokeniser, context),
+            usize::MAX,
+        )
+        .is_ok()
+    });
+}
+
+#[test]
+fn other_readers() {
+    let sandbox = Sandbox::new();
+    let stories = std::fs::read_to_string(repository("demo/stories.csv")).unwrap();
+    let seeds = [
+        &stories,
+        &stories.replace(',', "\t"),
+        "good\t1.9\t0.9\t[1, 2]\nbad;-2,5\n",
+        "word1,word2,score\ncat,dog,7\n",
+        "id\ttopic\n1\ta b c\nTopic 2: d, e\n",
+    ];
+    fuzz(&seeds.map(|seed| seed.into()), false, |index, bytes, _| {
+        sandbox.write("input", bytes);
+        let file = TextFile::from(sandbox.path("input"));
+        let stories = read_stories(&file).is_ok();
+        let _ = file.stop_words(Split::Words);
+        [
+            stories,
+            stories,
+            Lexicon::read(&file).is_ok(),
+            lexassoc::read_rated_pairs(&file).is_ok(),
+            lexassoc::topics::read_topics(&file).is_ok(),
+        ][index]
+    });
+}
+
+#[test]
+fn model_reader() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.txt", random_paragraphs(1, 60, 250, 150).join("\n"));
+    sandbox.ok(&format!("build c.txt -o m {ALL}"));
+    let (names, seeds): (Vec<_>, Vec<_>) = sandbox.files("m").into_iter().unzip();
+    let words: Vec<_> = (1..250).step_by(2).map(|n| format!("w{n}")).collect();
+    let text = words.join(" ");
+    let baseline = ask_everything(&sandbox.path("m"), &["w1", "w9", &text]);
+    fuzz(&seeds, true, |index, bytes, _| {
+        let name = format!("m/{}", names[index]);
+        sandbox.write(&name, bytes);
+        let errors = ask_everything(&sandbox.path("m"), &["w1", "w9", &text]);
+        sandbox.write(&name, &seeds[index]);
+        errors == baseline
+    });
+}

@@ -1,0 +1,20 @@
+//! The real binary end to end, and the library against naive implementations.
+
+mod bad_input;
+mod cloze;
+mod corpora;
+mod damage;
+mod exactness;
+mod faults;
+mod formats;
+mod fuzz;
+mod merge;
+mod naive;
+mod queries;
+mod real_data;
+mod samples;
+mod scale;
+mod schemas;
+mod stored;
+mod support;
+mod topics;

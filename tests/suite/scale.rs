@@ -1,0 +1,118 @@
+//! Limits, budgets and spills.
+
+use std::process::Stdio;
+
+use crate::support::{ALL, G, Run, Sandbox, assert_mentions, random_paragraphs};
+
+/// Runs a command, and checks its peak memory against a budget of 32M where `/proc` shows it.
+fn within_32m(sandbox: &Sandbox, line: &str) -> Run {
+    let mut child = sandbox.command(&format!("{line} --memory 32M")).spawn().unwrap();
+    while child.try_wait().unwrap().is_none() {
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let peak = status
+            .split("VmHWM:")
+            .nth(1)
+            .and_then(|rest| rest.split_whitespace().next()?.parse::<f64>().ok());
+        assert!(peak.unwrap_or(0.0) / 1024.0 <= 1.15 * 32.0 + 64.0, "{peak:?} kB");
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    child.wait_with_output().unwrap().into()
+}
+
+#[test]
+fn a_huge_line_streams() {
+    let sandbox = Sandbox::new();
+    sandbox.write("line.txt", "a b ".repeat(25_000_000) + "a b");
+    sandbox.write("next.txt", "c d");
+    within_32m(&sandbox, &format!("build line.txt next.txt -o m {ALL}")).succeeded();
+    let info = sandbox.json("info m");
+    assert_eq!([&info["paragraphs"], &info["tokens"], &info["counted_pairs"]], [2, 50_000_004, 2]);
+}
+
+#[test]
+fn two_million_words_seen_once() {
+    let sandbox = Sandbox::new();
+    let words: String = (0..1_000_000).map(|n| format!("x{n} y{n}\n")).collect();
+    sandbox.write("c.txt", words + G);
+    within_32m(&sandbox, &format!("build c.txt -o m {ALL}")).succeeded();
+    assert_eq!(sandbox.json("info m")["words"], 2_000_010);
+    assert_eq!(
+        ["cat dog", "x777 y777", "x777 y778"]
+            .map(|words| sandbox.json(&format!("pair m {words}"))["count"].take()),
+        [2, 1, 0]
+    );
+    within_32m(&sandbox, "merge m -o merged").succeeded();
+    assert_eq!(sandbox.read("merged/manifest.json"), sandbox.read("m/manifest.json"));
+}
+
+#[test]
+fn a_paragraph_of_too_many_words() {
+    let sandbox = Sandbox::new();
+    let line = |words: usize| (0..words).map(|n| format!("w{n} ")).collect::<String>();
+    sandbox.write("c.txt", format!("a b\na b\n{}\nw0 w19999 w20000\n", line(70_000)));
+    sandbox.fails("build c.txt -o m", &["c.txt, line 3", "20,000", "--long-paragraphs"]);
+    for (how, paragraphs, tokens) in [("skip", 3, 7), ("split", 7, 70_007)] {
+        let run = sandbox
+            .ok(&format!("build c.txt -o {how} --long-paragraphs {how} --min-count 2 --no-counts"));
+        assert_mentions(&run.err, &["split or skipped: 1"]);
+        let info = sandbox.json(&format!("info {how}"));
+        assert_eq!([&info["paragraphs"], &info["tokens"]], [paragraphs, tokens]);
+    }
+    assert_eq!(
+        ["w0 w19999", "w0 w20000"]
+            .map(|words| sandbox.json(&format!("pair split {words}"))["status"].take()),
+        ["associated", "not_stored"]
+    );
+    sandbox.write("c.txt", format!("w1\n{} w1\n", line(20_000)));
+    sandbox.ok("build c.txt -o limit --min-count 2 --no-counts");
+}
+
+#[test]
+fn hundreds_of_spills_with_few_files_open() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.txt", random_paragraphs(3, 6000, 3000, 30).join("\n"));
+    let expected = sandbox.built("c.txt");
+    let script = format!(
+        "ulimit -n 32; FAILPOINTS=no-memory-floor=return \"$0\" build - -o m --memory 2K --threads 2 --tmp tmp {ALL} < c.txt"
+    );
+    sandbox.shell(&script).succeeded();
+    assert!(sandbox.files("m") == expected);
+    assert_eq!(
+        (sandbox.names("tmp").len(), sandbox.names("")),
+        (0, ["built", "c.txt", "m", "tmp"].map(String::from).to_vec())
+    );
+}
+
+#[test]
+fn records_and_windows_past_the_budget_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "c.jsonl",
+        format!("{{\"text\": \"a b\"}}\n{{\"text\": \"{}\"}}\n", "a b ".repeat(2_000_000)),
+    );
+    within_32m(&sandbox, "build c.jsonl -o m").failed(&["c.jsonl, line 2", "limit", "--memory"]);
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.window_log(28).unwrap();
+    std::io::Write::write_all(&mut encoder, G.repeat(5000).as_bytes()).unwrap();
+    sandbox.write("c.zst", encoder.finish().unwrap());
+    within_32m(&sandbox, "build c.zst -o m").failed(&["c.zst", "window", "--memory"]);
+    assert_eq!(sandbox.json("build c.zst -o m --memory 1G --threads 1")["paragraphs"], 40_000);
+}
+
+#[test]
+fn a_build_that_plainly_cannot_fit_stops_after_reading() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.txt", random_paragraphs(3, 2000, 3000, 30).join("\n"));
+    let run = |flags: &str| -> Run {
+        sandbox
+            .command(&format!("build c.txt -o m {flags}"))
+            .env("FAILPOINTS", "free-space=return(1000)")
+            .stdin(Stdio::null())
+            .output()
+            .unwrap()
+            .into()
+    };
+    run("").failed(&["Expecting to need", "free", "--no-disk-check"]);
+    run("--no-disk-check").succeeded();
+}
