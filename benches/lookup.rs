@@ -16,10 +16,8 @@ fn main() -> anyhow::Result<()> {
     let (model, text) = (Model::open(model)?, std::fs::read_to_string(pairs)?);
     let words: Vec<[&str; 2]> =
         text.lines().filter_map(|line| line.split_once('\t')).map(Into::into).collect();
-    let mut resolver = Resolver::new(&model);
-    let mut id = |word| anyhow::Ok(resolver.term(word)?.known().unwrap_or(WordId::MAX));
-    let ids: Vec<_> =
-        words.iter().map(|[a, b]| Ok([id(a)?, id(b)?])).collect::<anyhow::Result<_>>()?;
+    let terms = Resolver::new(&model).terms(words.as_flattened())?;
+    let ids: Vec<_> = terms.iter().map(|term| term.known().unwrap_or(WordId::MAX)).collect();
 
     let time = |name: &str, work: &mut dyn FnMut() -> lexassoc::model::Result<Vec<f64>>| {
         let mut best = f64::MAX;
@@ -33,9 +31,7 @@ fn main() -> anyhow::Result<()> {
     };
     time("`pnpmi_of_id_pairs`", &mut || {
         let mut scores = Vec::new();
-        model.pnpmi_of_id_pairs(&ids, &mut scores).map(|()| scores)
+        model.pnpmi_of_id_pairs(ids.as_chunks().0, &mut scores).map(|()| scores)
     })?;
-    time("`Resolver::pnpmi_many`, from strings", &mut || {
-        Resolver::new(&model).pnpmi_many(words.iter().copied())
-    })
+    time("`Resolver::pnpmi_many`, from strings", &mut || Resolver::new(&model).pnpmi_many(&words))
 }

@@ -66,9 +66,11 @@ impl<'a> TextScorer<'a> {
             (Bag::default(), Vec::with_capacity(32), HashSet::new());
         for piece in tokeniser.pieces(text) {
             tokeniser.tokenise(piece, &mut self.tokens);
-            for token in self.tokens.iter().filter(|token| !self.stop_words.contains(token)) {
-                bag.tokens += 1;
-                match self.resolver.term(token)?.known() {
+            let content: Vec<_> =
+                self.tokens.iter().filter(|token| !self.stop_words.contains(token)).collect();
+            bag.tokens += content.len() as u64;
+            for (term, &token) in self.resolver.terms(&content)?.into_iter().zip(&content) {
+                match term.known() {
                     Some(id) => ids.push(id),
                     None if unknown.insert(token.to_owned()) => bag.unknown.push(token.into()),
                     None => {}

@@ -74,8 +74,9 @@ pub fn read_rated_pairs(file: &TextFile) -> Result<Vec<RatedPair>> {
 
 /// Correlates `measure` with the ratings.
 pub fn evaluate(model: &Model, rated: &[RatedPair], measure: &Measure) -> Result<Evaluation> {
-    let pairs = Resolver::new(model)
-        .pairs(rated.iter().map(|pair| pair.words.each_ref().map(String::as_str)))?;
+    let queries: Vec<_> =
+        rated.iter().map(|pair| pair.words.each_ref().map(String::as_str)).collect();
+    let pairs = Resolver::new(model).pairs(&queries)?;
     let (mut all, mut known) = ((Vec::new(), Vec::new()), (Vec::new(), Vec::new()));
     for (pair, rated) in pairs.iter().zip(rated) {
         let is_known = pair.terms.iter().all(|term| term.known().is_some());

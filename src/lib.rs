@@ -31,7 +31,7 @@
 //! assert!((cohesion.sum - 0.7484).abs() < 1e-4);
 //!
 //! // For many pairs, a resolver remembers words and overlaps the look-ups.
-//! let scores = lexassoc::Resolver::new(&model).pnpmi_many([["car", "road"], ["cat", "car"]])?;
+//! let scores = lexassoc::Resolver::new(&model).pnpmi_many(&[["car", "road"], ["cat", "car"]])?;
 //! assert_eq!(scores, [1.0, 0.0]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

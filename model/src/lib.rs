@@ -10,7 +10,9 @@ pub mod measures;
 mod model;
 mod neighbors;
 mod pair;
+mod resolver;
 pub mod simd;
+mod spelling;
 pub mod text;
 mod vocabulary;
 
@@ -19,4 +21,5 @@ pub use measures::{Measure, MeasureKind};
 pub use model::Model;
 pub use neighbors::{Neighbor, NeighborQuery};
 pub use pair::{Pair, Status};
-pub use vocabulary::{Resolver, Term, WordId};
+pub use resolver::Resolver;
+pub use vocabulary::{Term, WordId};

@@ -58,7 +58,7 @@ impl Model {
     }
 
     #[inline]
-    pub(crate) fn pair_counts_with(
+    fn pair_counts_with(
         &self,
         a: WordId,
         b: WordId,
@@ -67,6 +67,44 @@ impl Model {
         let both = if a == b { self.word_count(a)? } else { self.pair_count(a, b, block)? };
         let total = self.totals().paragraphs;
         Ok(PairCounts { both, a: self.word_count(a)?, b: self.word_count(b)?, total })
+    }
+
+    /// The counts behind each pair, if the model has counts and both ids are in its vocabulary.
+    /// Like [`look_up`], it has the cache fetch each link of a group's look-ups before it is read.
+    pub(crate) fn counts_of_id_pairs(
+        &self,
+        pairs: &[[WordId; 2]],
+    ) -> Result<Vec<Option<PairCounts>>> {
+        let (words, rows) = (self.rows(PartKind::Words), self.rows(PartKind::Counts));
+        let limit = if self.has_counts() { self.totals().vocabulary } else { 0 };
+        let (mut found, mut block) = (Vec::with_capacity(pairs.len()), counts::Block::default());
+        for group in pairs.chunks(16) {
+            let wanted =
+                || group.iter().map(|&[a, b]| (a.max(b), a.min(b))).filter(|&(row, _)| row < limit);
+            for (row, column) in wanted() {
+                rows.prefetch(row);
+                [row, column].into_iter().for_each(|id| words.prefetch(id));
+            }
+            for (row, column) in wanted() {
+                for bytes in [rows.get(row), words.get(row), words.get(column)] {
+                    prefetch_index(bytes.unwrap_or_default(), 0);
+                }
+            }
+            for (row, column) in wanted() {
+                rows.get(row)
+                    .and_then(counts::Row::new)
+                    .unwrap_or_default()
+                    .prefetch_column(column);
+            }
+            for &[a, b] in group {
+                found.push(
+                    (a.max(b) < limit)
+                        .then(|| self.pair_counts_with(a, b, &mut block))
+                        .transpose()?,
+                );
+            }
+        }
+        Ok(found)
     }
 
     #[inline]

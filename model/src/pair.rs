@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::format::counts::Block;
 use crate::measures::PairCounts;
 use crate::{Error, Measure, MeasureKind, Model, Resolver, Result, Term, WordId};
 
@@ -78,7 +77,7 @@ impl Model {
 
     /// The PNPMI of two words, with its reason and counts.
     pub fn pair(&self, a: &str, b: &str) -> Result<Pair> {
-        Ok(Resolver::new(self).pairs([[a, b]])?[0])
+        Ok(Resolver::new(self).pairs(&[[a, b]])?[0])
     }
 
     /// A measure for use with this model. `smoothing` (1 for none) and `shift` (1 for none) belong
@@ -130,46 +129,44 @@ impl Model {
 
 impl Resolver<'_> {
     /// As [`Model::pnpmi`], for many pairs.
-    pub fn pnpmi_many<'q>(
-        &mut self,
-        queries: impl IntoIterator<Item = [&'q str; 2]>,
-    ) -> Result<Vec<f64>> {
-        let terms = self.terms(queries)?;
-        self.pnpmi_of_terms(&terms)
+    pub fn pnpmi_many(&mut self, queries: &[[&str; 2]]) -> Result<Vec<f64>> {
+        let mut values = Vec::with_capacity(queries.len());
+        for batch in queries.chunks(BATCH) {
+            let terms = self.terms(batch.as_flattened())?;
+            self.model().pnpmi_of_id_pairs(ids(&terms).as_chunks().0, &mut values)?;
+        }
+        Ok(values)
     }
 
     /// As [`Model::pair`], for many pairs.
-    pub fn pairs<'q>(
-        &mut self,
-        queries: impl IntoIterator<Item = [&'q str; 2]>,
-    ) -> Result<Vec<Pair>> {
-        let (model, mut block) = (self.model(), Block::default());
-        let terms = self.terms(queries)?;
-        let mut pairs = Vec::with_capacity(terms.len());
-        for (pnpmi, &terms) in self.pnpmi_of_terms(&terms)?.into_iter().zip(&terms) {
-            let mut counts = None;
-            if let [Term::Known(a) | Term::Rare(a), Term::Known(b) | Term::Rare(b)] = terms
-                && model.has_counts()
-            {
-                counts = Some(model.pair_counts_with(a, b, &mut block)?);
-            }
-            pairs.push(Pair { terms, pnpmi, status: model.status(terms, pnpmi, counts), counts });
+    pub fn pairs(&mut self, queries: &[[&str; 2]]) -> Result<Vec<Pair>> {
+        let (model, mut pairs) = (self.model(), Vec::with_capacity(queries.len()));
+        for batch in queries.chunks(BATCH) {
+            let (terms, mut values) =
+                (self.terms(batch.as_flattened())?, Vec::with_capacity(batch.len()));
+            let ids = ids(&terms);
+            model.pnpmi_of_id_pairs(ids.as_chunks().0, &mut values)?;
+            let counts = model.counts_of_id_pairs(ids.as_chunks().0)?;
+            pairs.extend(terms.as_chunks().0.iter().zip(values).zip(counts).map(
+                |((&terms, pnpmi), counts)| Pair {
+                    terms,
+                    pnpmi,
+                    status: model.status(terms, pnpmi, counts),
+                    counts,
+                },
+            ));
         }
         Ok(pairs)
     }
+}
 
-    fn terms<'q>(
-        &mut self,
-        queries: impl IntoIterator<Item = [&'q str; 2]>,
-    ) -> Result<Vec<[Term; 2]>> {
-        queries.into_iter().map(|[a, b]| Ok([self.term(a)?, self.term(b)?])).collect()
-    }
+/// Pairs that go through each step together, while they are in the cache.
+const BATCH: usize = 512;
 
-    fn pnpmi_of_terms(&self, terms: &[[Term; 2]]) -> Result<Vec<f64>> {
-        let id = |term: Term| term.known().unwrap_or(WordId::MAX);
-        let ids: Vec<_> = terms.iter().map(|&[a, b]| [id(a), id(b)]).collect();
-        let mut values = Vec::with_capacity(ids.len());
-        self.model().pnpmi_of_id_pairs(&ids, &mut values)?;
-        Ok(values)
-    }
+fn ids(terms: &[Term]) -> Vec<WordId> {
+    let id = |term: &Term| match *term {
+        Term::Known(id) | Term::Rare(id) => id,
+        Term::Unknown | Term::NotAWord => WordId::MAX,
+    };
+    terms.iter().map(id).collect()
 }

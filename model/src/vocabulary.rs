@@ -1,9 +1,5 @@
 //! From queries to word ids and back.
 
-use fst::automaton::Levenshtein;
-use fst::{IntoStreamer, Streamer};
-use hashbrown::HashMap;
-
 use crate::format::part::PartKind;
 use crate::format::{Malformed, words};
 use crate::text::Tokens;
@@ -64,7 +60,7 @@ impl Model {
         self.term_with(query, &mut Tokens::default())
     }
 
-    fn term_with(&self, query: &str, tokens: &mut Tokens) -> Result<Term> {
+    pub(crate) fn term_with(&self, query: &str, tokens: &mut Tokens) -> Result<Term> {
         self.tokeniser().tokenise(query, tokens);
         let (Some(token), 1, 0) = (tokens.iter().next(), tokens.len(), tokens.overlong()) else {
             return Ok(Term::NotAWord);
@@ -120,74 +116,5 @@ impl Model {
             if before(word, count) { low = middle + 1 } else { high = middle }
         }
         Ok(low)
-    }
-
-    /// Up to five known words within two edits of `query`: the closest, then the most frequent.
-    pub fn suggest(&self, query: &str) -> Result<Vec<String>> {
-        let (fst, token) = (self.fst()?, self.tokeniser().words(query).concat());
-        let mut ids = Vec::new();
-        // The automaton of a longer word would take too long to make.
-        for edits in [1, 2].into_iter().filter(|_| token.chars().count() <= 40) {
-            let Ok(automaton) = Levenshtein::new(&token, edits) else { break };
-            let mut stream = fst.search(automaton).into_stream();
-            while let Some((_, id)) = stream.next() {
-                ids.push(id as WordId);
-            }
-            if !ids.is_empty() || token.chars().count() < 4 {
-                break;
-            }
-        }
-        ids.sort_unstable();
-        ids.iter().take(5).map(|&id| self.word(id).map(str::to_owned)).collect()
-    }
-}
-
-/// Looks up many queries, remembering the answers: text repeats its words, and a hash table is
-/// several times faster than the tokeniser and the FST.
-#[derive(Debug)]
-pub struct Resolver<'a> {
-    model: &'a Model,
-    /// Queries of up to 15 bytes, padded, with the length last: no pointer to follow.
-    short: HashMap<u128, Term>,
-    long: HashMap<Box<str>, Term>,
-    tokens: Tokens,
-}
-
-impl<'a> Resolver<'a> {
-    /// Bounds the memory of a stream that never repeats itself.
-    const MAX_REMEMBERED: usize = 1 << 19;
-
-    /// A resolver that remembers nothing yet.
-    pub fn new(model: &'a Model) -> Self {
-        Self { model, short: HashMap::new(), long: HashMap::new(), tokens: Tokens::default() }
-    }
-
-    /// The model.
-    pub fn model(&self) -> &'a Model {
-        self.model
-    }
-
-    /// As [`Model::term`].
-    #[inline]
-    pub fn term(&mut self, query: &str) -> Result<Term> {
-        let key = (query.len() < 16).then(|| {
-            let mut key = [0; 16];
-            key[..query.len()].copy_from_slice(query.as_bytes());
-            u128::from_le_bytes(key) | (query.len() as u128) << 120
-        });
-        if let Some(&term) = key.map_or_else(|| self.long.get(query), |key| self.short.get(&key)) {
-            return Ok(term);
-        }
-        let term = self.model.term_with(query, &mut self.tokens)?;
-        if self.short.len() + self.long.len() >= Self::MAX_REMEMBERED {
-            self.short.clear();
-            self.long.clear();
-        }
-        match key {
-            Some(key) => self.short.insert(key, term),
-            None if term == Term::NotAWord => None,
-            None => self.long.insert(query.into(), term),
-        };
-        Ok(term)
     }
 }

@@ -167,7 +167,7 @@ impl Model {
         let scores = in_shares(py, &pairs, 4096, |pairs| {
             let (mut resolver, mut scores) =
                 (Resolver::new(&self.model), Vec::with_capacity(pairs.len()));
-            for batch in pairs.chunks(1024).map(|batch| batch.iter().copied()) {
+            for batch in pairs.chunks(4096) {
                 if measure.kind() == MeasureKind::Pnpmi {
                     scores.extend(resolver.pnpmi_many(batch)?);
                 } else {

@@ -105,7 +105,7 @@ def test_errors_are_specific(model, tmp_path):
         (TypeError, "column", lambda: lexassoc.build(pd.DataFrame({"text": LINES}), output)),
         (TypeError, "min-cuont", lambda: lexassoc.build(LINES, output, min_cuont=1)),
         (ValueError, "min-count", lambda: lexassoc.build(LINES, output, min_count=0)),
-        (ZeroDivisionError, "", lambda: lexassoc.build((t * (1 // 0) for t in LINES), output)),
+        (ZeroDivisionError, "zero", lambda: lexassoc.build((t * (1 // 0) for t in LINES), output)),
         (lexassoc.UnknownWordError, "coffee", lambda: model.neighbors("cofee")),
         (lexassoc.NoCountsError, "g2", lambda: bare.score("tea", "coffee", "g2")),
         (lexassoc.MergeError, "no counts", lambda: lexassoc.merge([bare], output)),

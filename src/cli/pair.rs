@@ -51,8 +51,8 @@ impl Pair {
             header.as_deref(),
             || Resolver::new(&model),
             |resolver, batch, out| {
-                let queries = || batch.iter().map(|[a, b]| [&**a, &**b]);
-                for (queries, pair) in queries().zip(resolver.pairs(queries())?) {
+                let queries: Vec<_> = batch.iter().map(|[a, b]| [&**a, &**b]).collect();
+                for (&queries, pair) in queries.iter().zip(resolver.pairs(&queries)?) {
                     let report = PairReport::of(&model, queries, &pair, &measure);
                     if self.json { print::push_json(&report, out) } else { push_row(&report, out) }
                 }

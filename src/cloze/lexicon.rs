@@ -119,7 +119,7 @@ impl Lexicon {
 fn inflections(word: &str, is_adjective: bool) -> impl Iterator<Item = String> {
     let verb = |tense, form| English::verb(word, &Person::Third, &Number::Singular, &tense, &form);
     let forms = [
-        English::noun(word, &Number::Plural),
+        // This is a noun's plural too. The table of irregular nouns would slow every command's start.
         verb(Tense::Present, Form::Finite),
         verb(Tense::Past, Form::Finite),
         verb(Tense::Present, Form::Participle),

@@ -6,17 +6,21 @@ use serde::Serialize;
 
 use super::Lexicon;
 
-/// With any word that ends in "n't".
-const NEGATORS: &[&str] = &[
-    "not", "no", "never", "neither", "nor", "none", "nobody", "nothing", "nowhere", "cannot",
-    "without", "hardly", "barely", "scarcely", "dont", "doesnt", "didnt", "isnt", "wasnt",
-    "werent", "couldnt", "wouldnt", "cant",
-];
+#[rustfmt::skip]
+fn is_negator(token: &str) -> bool {
+    token.ends_with("n't") || matches!(token,
+        "not" | "no" | "never" | "neither" | "nor" | "none" | "nobody" | "nothing" | "nowhere"
+        | "cannot" | "without" | "hardly" | "barely" | "scarcely" | "dont" | "doesnt" | "didnt"
+        | "isnt" | "wasnt" | "werent" | "couldnt" | "wouldnt" | "cant")
+}
+
+/// Like punctuation, these end a negation.
+fn opens_clause(token: &str) -> bool {
+    matches!(token, "but" | "because" | "although" | "though" | "however" | "yet" | "until")
+}
+
 /// How many content words a negator reaches, within its clause.
 const NEGATION_REACH: usize = 3;
-/// With commas, semicolons and colons, these end a negation.
-const CLAUSE_OPENERS: &[&str] =
-    &["but", "because", "although", "though", "however", "yet", "until"];
 
 /// Sentence openings that say how the story's teller feels about what follows.
 const GOOD_TURNS: &[&str] = &[
@@ -123,9 +127,9 @@ impl Reader {
         for clause in sentence.split([',', ';', ':', '!', '?']) {
             let mut reach = 0;
             self.tokeniser.for_each(clause, &mut self.tokens, |token| {
-                let is_negator = token.ends_with("n't") || NEGATORS.contains(&token);
+                let is_negator = is_negator(token);
                 let is_content = !is_negator && !self.stop_words.contains(token);
-                if is_negator || CLAUSE_OPENERS.contains(&token) {
+                if is_negator || opens_clause(token) {
                     reach = if is_negator { NEGATION_REACH } else { 0 };
                 }
                 words.push(Word {
@@ -185,7 +189,7 @@ fn twist(words: &[Word]) -> Option<i8> {
     let opening: Vec<_> =
         words.iter().map(|word| &*word.token).skip_while(is_lead_in).take(5).collect();
     let opens_with = |phrase: &&str| {
-        phrase.starts_with(opening[0])
+        phrase.as_bytes().first() == opening[0].as_bytes().first()
             && phrase.split(' ').eq(opening.iter().copied().take(phrase.split(' ').count()))
     };
     let feels = |feelings: &[&str]| matches!(opening[..], ["to", _, ref rest @ ..] if rest.iter().take(2).any(|word| feelings.contains(word)));

@@ -90,6 +90,19 @@ impl PairLayout {
                 .or_else(|| self.strict(line))
                 .ok_or("expected two texts with a tab between them. Fix the line");
         }
+        // The usual line, two bare words, needs none of the care that follows.
+        let separator = if let Separator::Byte(byte) = self.separator { byte } else { b' ' };
+        let is_bare = |word: &str| {
+            !word.is_empty() && word.bytes().all(|byte| byte > b'"' && byte != separator)
+        };
+        if let Some((a, b)) =
+            line.bytes().position(|byte| byte == separator).map(|at| (&line[..at], &line[at + 1..]))
+            && self.column == 0
+            && is_bare(a)
+            && is_bare(b)
+        {
+            return Ok([a.into(), b.into()]);
+        }
         let spaced = || Self { separator: Separator::Spaces, ..*self }.strict(line);
         self.strict(line)
             .or_else(spaced)

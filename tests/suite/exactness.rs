@@ -119,7 +119,7 @@ proptest! {
         let texts = random_paragraphs(!seed, 2, 700, length);
         let pairs: Vec<_> = texts[0].split(' ').flat_map(|a| texts[1].split(' ').map(move |b| [a, b])).collect();
         let exact: Vec<_> = pairs.iter().map(|[a, b]| naive.pnpmi(a, b)).collect();
-        let batch = Resolver::new(&model).pnpmi_many(pairs.iter().copied()).unwrap();
+        let batch = Resolver::new(&model).pnpmi_many(&pairs).unwrap();
         prop_assert!(batch.iter().zip(&exact).all(|(found, exact)| (found - exact).abs() < 2e-5));
         let cohesion = TextScorer::new(&model).cohesion(&texts[0], &texts[1]).unwrap();
         prop_assert_eq!(cohesion.pairs, pairs.len() as u64);

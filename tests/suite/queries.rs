@@ -57,6 +57,9 @@ fn a_status_says_why_a_score_is_zero() {
         json!([{"word": "e-mail", "tokens": ["e", "mail"]}, {"word": "doog", "suggestions": ["dog"]}])
     );
     sandbox.fails("neighbors none raod", &["raod", "road"]);
+    sandbox.write("c.txt", "привет\nhospital\n");
+    sandbox.ok("build c.txt -o two --min-count 1");
+    sandbox.fails("neighbors two пирвед", &["Close spellings: привет"]);
     sandbox.fails("neighbors counts milk", &["milk", "--min-count"]);
     sandbox.fails("pair none cat dog --measure g2", &["g2", "--no-counts"]);
 }

@@ -9,7 +9,7 @@ fn with_data() -> Option<Sandbox> {
     let data = repository("../shared/data");
     if !data.is_dir() {
         // Past the test harness, which would hide it.
-        writeln!(std::io::stderr(), "skipped: ../shared/data is not here").unwrap();
+        std::io::stderr().write_all(b"skipped: ../shared/data is not here\n").unwrap();
         return None;
     }
     let sandbox = Sandbox::new();

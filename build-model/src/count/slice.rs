@@ -109,13 +109,18 @@ fn add_paragraphs(slice: &mut Filling, block: &Block) {
     for &length in &block.lengths {
         let ids;
         (ids, rest) = rest.split_at(length as usize);
-        // Each id goes to all three lists and stays in one, since a branch would be a guess.
+        // Each id goes to both lists and stays in at most one, since a branch would be a guess.
         let (mut tops, mut nears, mut fars) = (0, 0, 0);
         for &id in ids {
-            (top[tops], near[nears], far[fars]) = (id as u8, id as u16, id);
+            (top[tops], near[nears]) = (id as u8, id as u16);
             tops += usize::from(id < TOP as u32);
             nears += usize::from((TOP as u32..NEAR).contains(&id));
-            fars += usize::from((NEAR..DROPPED).contains(&id));
+        }
+        if tops + nears < ids.len() {
+            for &id in ids {
+                far[fars] = id;
+                fars += usize::from((NEAR..DROPPED).contains(&id));
+            }
         }
         let set = slice.top.add(&top[..tops]);
         if nears + fars == 0 {

@@ -14,6 +14,7 @@
 use std::ops::Range;
 
 use bitpacking::{BitPacker, BitPacker4x};
+use prefetch_index::prefetch_index;
 
 use super::{Malformed, put_varint, take, take_varint};
 
@@ -114,6 +115,18 @@ impl<'a> Row<'a> {
         self.cells == 0
     }
 
+    /// Starts loading what [`Self::get`] reads.
+    #[inline]
+    pub fn prefetch_column(&self, column: u32) {
+        let start = self.skip_before(self.block_of(column)).unwrap_or(0) >> 32;
+        (0..4).for_each(|line| prefetch_index(self.blocks, start as usize + 64 * line));
+    }
+
+    #[inline]
+    fn skip_before(&self, block: usize) -> Option<u64> {
+        block.checked_sub(1).map(|before| u64::from_le_bytes(self.skips[before]))
+    }
+
     /// The count in a column, or 0.
     #[inline]
     pub fn get(&self, column: u32, block: &mut Block) -> Result<u64, Malformed> {
@@ -149,12 +162,19 @@ impl<'a> Row<'a> {
 
     #[inline]
     fn block_of(&self, column: u32) -> usize {
-        self.skips.partition_point(|&skip| (u64::from_le_bytes(skip) as u32) < column)
+        let is_before = |skip: &[u8; 8]| (u64::from_le_bytes(*skip) as u32) < column;
+        // Most look-ups are for frequent words, so the search gallops from the start, and stays
+        // in the cache line that it has.
+        let mut end = 4;
+        while self.skips.get(end - 1).is_some_and(is_before) {
+            end *= 4;
+        }
+        self.skips[..end.min(self.skips.len())].partition_point(is_before)
     }
 
     /// Decodes a block, at least as far as the column `until`, and returns the cells decoded.
     fn decode(&self, index: usize, until: u32, block: &mut Block) -> Result<usize, Malformed> {
-        let skip = index.checked_sub(1).map(|before| u64::from_le_bytes(self.skips[before]));
+        let skip = self.skip_before(index);
         let previous = skip.map(|skip| skip as u32);
         let mut bytes = self.blocks.get((skip.unwrap_or(0) >> 32) as usize..).ok_or(Malformed)?;
         let cells = (self.cells - index * BLOCK_CELLS).min(BLOCK_CELLS);

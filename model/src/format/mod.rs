@@ -37,6 +37,11 @@ pub fn put_varint(out: &mut Vec<u8>, number: u64) {
 /// Splits a LEB128 number off the front of `bytes`.
 #[inline]
 pub fn take_varint(bytes: &mut &[u8]) -> Result<u64, Malformed> {
+    // Most are one byte, and the general decoder is a call.
+    if let Some(&[byte @ ..0x80]) = bytes.first_chunk() {
+        *bytes = &bytes[1..];
+        return Ok(byte.into());
+    }
     let (number, length) = integer_encoding::VarInt::decode_var(bytes).ok_or(Malformed)?;
     *bytes = &bytes[length..];
     Ok(number)
