@@ -4,7 +4,7 @@ use lexassoc_model::{Measure, Model, Resolver};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::files::{PairKind, PairLayout, TextFile, number};
+use crate::files::{PairKind, PairLayout, TextFile, number, parse_lines};
 use crate::{Result, stats};
 
 /// Two words and how related people find them.
@@ -31,45 +31,30 @@ pub struct Evaluation {
     pub coverage: f64,
 }
 
-/// Reads lines of two words and a rating, which is the first number after them.
+/// Reads lines of two words and a rating, which is the first number among the other fields.
 pub fn read_rated_pairs(file: &TextFile) -> Result<Vec<RatedPair>> {
-    /// Titles and a header that is not recognised may take this many lines.
-    const MAX_PREAMBLE: usize = 5;
     let text = file.read()?;
-    let (mut pairs, mut preamble) = (Vec::new(), Vec::new());
+    let empty =
+        || file.error(None, "it has no pairs. Each line should hold two words and a number");
+    let layout = PairLayout::detect(PairKind::Words, 1, &text).ok_or_else(empty)?;
+    let parse = |line: &str| {
+        let (words, others) =
+            layout.fields(line).filter(|(words, _)| words.iter().all(|word| !word.is_empty()))?;
+        Some(RatedPair {
+            words: words.map(String::from),
+            rating: others.iter().find_map(|field| number(field))?,
+        })
+    };
+    let lines = (1..).zip(text.lines()).filter(|&(number, line)| layout.is_data(number, line));
+    let pairs = match layout.has_header() {
+        true => lines.map(|(number, line)| parse(line).ok_or(number)).collect(),
+        false => parse_lines(lines, parse),
+    };
     let expected =
         "expected two words and a number, with tabs, commas or spaces between them. Fix the line";
-    if let Some(layout) = PairLayout::detect(PairKind::Words, 1, &text) {
-        for (line_number, line) in
-            (1..).zip(text.lines()).filter(|&(n, line)| layout.is_data(n, line))
-        {
-            let fields: Vec<_> = layout.separator.split(line).skip(layout.column).collect();
-            match fields.iter().skip(2).find_map(|field| number(field)) {
-                Some(rating) => {
-                    pairs.push(RatedPair { words: [0, 1].map(|i| fields[i].to_string()), rating })
-                }
-                None if pairs.is_empty()
-                    && preamble.len() < MAX_PREAMBLE
-                    && layout.header_line == 0 =>
-                {
-                    preamble.push(line_number)
-                }
-                None if pairs.is_empty() => {
-                    return Err(
-                        file.error(preamble.first().copied().or(Some(line_number)), expected)
-                    );
-                }
-                None => return Err(file.error(Some(line_number), expected)),
-            }
-        }
-    }
-    match (pairs.is_empty(), preamble.first()) {
-        (false, _) => Ok(pairs),
-        (true, Some(&line)) => Err(file.error(Some(line), expected)),
-        (true, None) => {
-            Err(file.error(None, "it has no pairs. Each line should hold two words and a number"))
-        }
-    }
+    Some(pairs.map_err(|line| file.error(Some(line), expected))?)
+        .filter(|pairs| !pairs.is_empty())
+        .ok_or_else(empty)
 }
 
 /// Correlates `measure` with the ratings.

@@ -76,8 +76,10 @@ impl Output {
             let _ = fs::remove_dir_all(earlier);
         }
         let _ = fs::remove_dir_all(output.staging());
-        if let Ok(manifest) = Manifest::read(&output.path) {
-            output.remove_parts_not_in(&manifest);
+        match Manifest::read(&output.path) {
+            Ok(manifest) => output.remove_parts_not_in(Some(&manifest)),
+            Err(lexassoc_model::Error::NotAModel { .. }) => output.remove_parts_not_in(None),
+            Err(_) => {}
         }
         disk::Writer::create(note)?.write_at(0, output.scratch.as_os_str().as_bytes())?;
         disk::create_folder(&output.staging())?;
@@ -138,17 +140,18 @@ impl Output {
         };
         let switched = switch();
         match switched {
-            Ok(()) => self.remove_parts_not_in(manifest),
+            Ok(()) => self.remove_parts_not_in(Some(manifest)),
             Err(_) => added.iter().for_each(|path| crate::scratch::discard(path)),
         }
         switched
     }
 
     /// Other files in a model's folder are its user's, and stay.
-    fn remove_parts_not_in(&self, manifest: &Manifest) {
+    fn remove_parts_not_in(&self, manifest: Option<&Manifest>) {
         for name in names(&self.path) {
             if PartKind::of_file(&name).is_some()
-                && manifest.parts.values().all(|part| part.file != name)
+                && manifest
+                    .is_none_or(|manifest| manifest.parts.values().all(|part| part.file != name))
             {
                 crate::scratch::discard(&self.path.join(name));
             }
@@ -160,8 +163,9 @@ impl Drop for Output {
     /// What cannot be removed now is removed by the next build.
     fn drop(&mut self) {
         let _ = fs::remove_dir_all(self.staging());
-        if !self.keep_scratch {
-            let _ = fs::remove_dir_all(&self.scratch);
+        if !self.keep_scratch
+            && (fs::remove_dir_all(&self.scratch).is_ok() || !self.scratch.exists())
+        {
             let _ = fs::remove_file(self.work.join(SCRATCH_NOTE));
             // Last, and not recursively: from here on another build may be using the folder.
             let _ = fs::remove_file(self.work.join(LOCK_FILE));
@@ -219,7 +223,13 @@ fn work_folder(output: &Path) -> PathBuf {
     let (parent, name) =
         (output.parent().unwrap_or(output), output.file_name().unwrap_or_default());
     let device = |path: &Path| path.metadata().map(|metadata| metadata.dev()).ok();
-    if output.exists() && device(output) != device(parent) {
+    // A bind mount shares its device. Linux refuses a rename across it before looking for the file.
+    let absent = ".lexassoc-no-such-file";
+    let is_bound = || {
+        fs::rename(parent.join(absent), output.join(absent))
+            .is_err_and(|cause| cause.kind() == std::io::ErrorKind::CrossesDevices)
+    };
+    if output.exists() && (device(output) != device(parent) || is_bound()) {
         return output.join(WORK_SUFFIX);
     }
     parent.join(format!(".{}{WORK_SUFFIX}", name.display()))

@@ -33,7 +33,7 @@ def flags(settings: Mapping[str, object]) -> list[str]:
 def paths_or_texts(source: Source) -> list[Path] | Iterator[Any]:
     """A list of paths, or an iterator of texts.
 
-    A list of strings could be either. It is paths if the first names a file or folder, or if
+    Strings could be either. They are paths if the first names a file or folder or, in a list, if
     every one looks like a file's name, so that a mistyped path is an error and not a corpus.
     """
     if isinstance(source, str | os.PathLike):
@@ -45,9 +45,12 @@ def paths_or_texts(source: Source) -> list[Path] | Iterator[Any]:
     items = itertools.chain([first], items)
     if isinstance(first, os.PathLike):
         return list(items)
-    if isinstance(source, list | tuple) and isinstance(first, str):
-        exists = first.strip(". /") != "" and os.path.exists(first)
-        if exists or all(_looks_like_path(item) for item in source):
+    if isinstance(first, str):
+        is_named = first.strip(". /") != "" and os.path.exists(first)
+        if isinstance(source, list | tuple):
+            if is_named or all(_looks_like_path(item) for item in source):
+                return list(items)
+        elif is_named and _looks_like_path(first):
             return list(items)
     return items
 

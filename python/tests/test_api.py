@@ -33,6 +33,7 @@ def from_database():
         lambda: str(DEMO),
         lambda: [str(DEMO)],
         lambda: DEMO.parent.glob("corpus.txt"),
+        lambda: iter([str(DEMO)]),
         lambda: LINES,
         lambda: DEMO.read_text().split("\n\n"),
         lambda: (line.split() for line in LINES),

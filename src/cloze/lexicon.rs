@@ -9,7 +9,7 @@ use lexassoc_model::text::Tokeniser;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Result;
-use crate::files::{SEPARATORS, TextFile, number};
+use crate::files::{SEPARATORS, TextFile, number, parse_lines};
 
 /// Sentiment values from −1 to 1, for words and their inflections. A clone shares them.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -28,30 +28,15 @@ impl Lexicon {
 
     /// Reads VADER's format, lines of a word and a value, or MPQA's `.tff`.
     pub fn read(file: &TextFile) -> Result<Self> {
-        /// Titles and a header may take this many lines.
-        const MAX_PREAMBLE: usize = 5;
         let text = file.read()?;
-        let (mut entries, mut unread) = (Vec::new(), Vec::new());
         let is_data = |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("# ");
-        for (line_number, line) in (1..).zip(text.lines()).filter(|(_, line)| is_data(line)) {
-            match mpqa_entry(line).or_else(|| plain_entry(line)) {
-                Some(entry) => entries.push(entry),
-                None if entries.is_empty() && unread.len() < MAX_PREAMBLE => {
-                    unread.push(line_number)
-                }
-                None => {
-                    let line = if entries.is_empty() { unread[0] } else { line_number };
-                    return Err(file.error(
-                        Some(line),
-                        "expected a word and a number, or an MPQA entry. Fix the line",
-                    ));
-                }
-            }
-        }
-        let lexicon = Self::new(entries);
+        let lines = (1..).zip(text.lines()).filter(|(_, line)| is_data(line));
+        let entries = parse_lines(lines, |line| mpqa_entry(line).or_else(|| plain_entry(line)));
+        let expected = "expected a word and a number, or an MPQA entry. Fix the line";
+        let lexicon = Self::new(entries.map_err(|line| file.error(Some(line), expected))?);
         if lexicon.0.values().all(|&value| value == 0.0) {
             return Err(file.error(
-                unread.first().copied(),
+                None,
                 "no word has a sentiment. Each line should hold a word and a number",
             ));
         }
@@ -155,10 +140,17 @@ fn bases(word: &str) -> impl Iterator<Item = String> {
 fn plain_entry(line: &str) -> Option<Entry> {
     SEPARATORS.into_iter().find_map(|separator| {
         let mut fields = separator.split(line);
-        let (word, value) = (fields.next()?, number(&fields.next()?)?);
+        let (first, second) = (fields.next()?, fields.next()?);
+        let reversed = || {
+            number(&first)
+                .filter(|_| second.starts_with(char::is_alphabetic) && fields.next().is_none())
+        };
+        let (word, value) = number(&second)
+            .map(|value| (&first, value))
+            .or_else(|| Some((&second, { reversed }()?)))?;
         // In "good 1,5" the comma is a decimal one.
         let ends_in_number = word.rsplit_once(' ').is_some_and(|(_, last)| number(last).is_some());
-        (line.contains('\t') || !ends_in_number).then(|| (word.into(), value, true))
+        (line.contains('\t') || !ends_in_number).then(|| (word.to_string(), value, true))
     })
 }
 

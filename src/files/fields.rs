@@ -34,11 +34,12 @@ impl Separator {
             };
             let quoted = closing_quote(text)
                 .filter(|&end| text.as_bytes().get(end + 1).is_none_or(|&b| is_separator(b)));
-            let end = quoted
-                .map(|end| end + 1)
-                .or_else(|| text.bytes().position(is_separator))
-                .unwrap_or(text.len());
-            rest = text.get(end + 1..);
+            let unquoted_end = || match self {
+                Self::Byte(_) => text.bytes().position(is_separator),
+                Self::Spaces => text.find(char::is_whitespace),
+            };
+            let end = quoted.map(|end| end + 1).or_else(unquoted_end).unwrap_or(text.len());
+            rest = text[end..].chars().next().map(|separator| &text[end + separator.len_utf8()..]);
             Some(match quoted {
                 Some(end) => text[1..end].trim().replace("\"\"", "\"").into(),
                 None => text[..end].trim().into(),
@@ -58,6 +59,62 @@ fn closing_quote(text: &str) -> Option<usize> {
 /// A column's name without case, spaces or punctuation.
 pub(crate) fn column_key(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Reads lines with `parse`, passing over titles and a header before the first that it accepts. The
+/// error is the number of a line that is neither.
+pub(crate) fn parse_lines<'a, T>(
+    lines: impl Iterator<Item = (u64, &'a str)>,
+    parse: impl Fn(&str) -> Option<T>,
+) -> Result<Vec<T>, u64> {
+    const MAX_PREAMBLE: usize = 5;
+    let (mut values, mut preamble) = (Vec::new(), Vec::new());
+    for (number, line) in lines {
+        match parse(line) {
+            Some(value) => {
+                if let Some((broken, _)) =
+                    preamble.drain(..).find(|&(_, earlier)| is_broken_row(earlier, line))
+                {
+                    return Err(broken);
+                }
+                values.push(value);
+            }
+            None if values.is_empty() && preamble.len() < MAX_PREAMBLE => {
+                preamble.push((number, line))
+            }
+            None => return Err(preamble.first().map_or(number, |first| first.0)),
+        }
+    }
+    preamble.first().map_or(Ok(values), |first| Err(first.0))
+}
+
+/// Whether `line` has the shape of `row`, and nothing to show that it is a header.
+fn is_broken_row(line: &str, row: &str) -> bool {
+    const NAMES: &[&str] = &[
+        "word",
+        "term",
+        "token",
+        "first",
+        "score",
+        "value",
+        "rating",
+        "mean",
+        "sim",
+        "related",
+        "human",
+        "sentiment",
+        "polarity",
+        "valence",
+        "weight",
+    ];
+    let separator =
+        SEPARATORS.into_iter().find(|s| s.split(row).count() > 1).unwrap_or(Separator::Spaces);
+    let keys: Vec<_> = separator.split(line).map(|field| column_key(&field)).collect();
+    keys.len() == separator.split(row).count()
+        && keys.iter().filter(|key| !key.is_empty()).count() > 1
+        && !keys
+            .iter()
+            .any(|key| NAMES.iter().any(|name| key.starts_with(name) || key.ends_with(name)))
 }
 
 /// A finite number, with a decimal point or a decimal comma.

@@ -6,7 +6,7 @@ mod saved;
 mod table;
 mod text;
 
-pub(crate) use fields::{SEPARATORS, Separator, column_key, number};
+pub(crate) use fields::{SEPARATORS, Separator, column_key, number, parse_lines};
 pub(crate) use pairs::{PairKind, PairLayout};
 pub use saved::spreadsheet_cell;
 pub(crate) use saved::{Saved, as_text};

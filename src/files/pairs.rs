@@ -4,6 +4,8 @@ use std::borrow::Cow;
 
 use super::{SEPARATORS, Separator, column_key, number};
 
+type Field<'a> = Cow<'a, str>;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum PairKind {
     Words,
@@ -14,11 +16,15 @@ pub(crate) enum PairKind {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct PairLayout {
     kind: PairKind,
-    pub separator: Separator,
-    /// The column of the first of the two. The second follows it.
-    pub column: usize,
-    /// The header's line, or 0. Nothing up to it is data.
-    pub header_line: u64,
+    separator: Separator,
+    /// The columns of the two.
+    columns: [usize; 2],
+    /// Whether a header names them.
+    has_header: bool,
+    /// The columns before this one have no name, like the index that pandas writes.
+    first_named: usize,
+    /// The last line of the title or header, or 0.
+    preamble: u64,
 }
 
 /// Whether a line holds no data: blank, a comment, or a spreadsheet's empty row.
@@ -27,11 +33,13 @@ fn is_blank(kind: PairKind, line: &str) -> bool {
         || line.bytes().all(|byte| matches!(byte, b' ' | b'\t' | b',' | b';' | b'"' | b'|'))
 }
 
-fn is_header(first: &str, second: &str) -> bool {
-    let (first, second) = (column_key(first), column_key(second));
-    ["word", "term", "token", "text", "sentence", "item"].into_iter().any(|stem| {
-        let suffixes = (first.strip_prefix(stem), second.strip_prefix(stem));
-        matches!(suffixes, (Some("1"), Some("2")) | (Some("a"), Some("b")))
+/// The columns that a header names like `word1` and `word2`.
+fn named_columns(keys: &[String]) -> Option<[usize; 2]> {
+    let stems = ["word", "term", "token", "text", "sentence", "item"].into_iter();
+    stems.flat_map(|stem| [(stem, ["1", "2"]), (stem, ["a", "b"])]).find_map(|(stem, suffixes)| {
+        let [first, second] = suffixes
+            .map(|suffix| keys.iter().position(|key| key.strip_prefix(stem) == Some(suffix)));
+        Some([first?, second?])
     })
 }
 
@@ -46,11 +54,26 @@ impl PairLayout {
         let separators = || {
             SEPARATORS.into_iter().filter(|&s| kind == PairKind::Words || s != Separator::Spaces)
         };
-        let headed = lines.iter().take(6).find_map(|&(header_line, line)| {
+        let bare = |separator| Self {
+            kind,
+            separator,
+            columns: [0, 1],
+            has_header: false,
+            first_named: 0,
+            preamble: 0,
+        };
+        let headed = lines.iter().take(6).find_map(|&(preamble, line)| {
             separators().find_map(|separator| {
-                let fields: Vec<_> = separator.split(line).collect();
-                let column = fields.windows(2).position(|pair| is_header(&pair[0], &pair[1]))?;
-                Some(Self { kind, separator, column, header_line })
+                let keys: Vec<_> = separator.split(line).map(|name| column_key(&name)).collect();
+                let first_named =
+                    keys.iter().position(|key| !matches!(&**key, "" | "id" | "index"))?;
+                Some(Self {
+                    columns: named_columns(&keys)?,
+                    has_header: true,
+                    first_named,
+                    preamble,
+                    ..bare(separator)
+                })
             })
         });
         let fitting = |layout: &Self| {
@@ -63,22 +86,51 @@ impl PairLayout {
             };
             lines.iter().filter(|line| fits(line.1)).count()
         };
-        let bare =
-            separators().map(|separator| Self { kind, separator, column: 0, header_line: 0 });
         // Among equals, the first.
-        headed.or(bare.rev().max_by_key(fitting)).filter(|_| !lines.is_empty())
+        let layout = headed
+            .or(separators().map(bare).rev().max_by_key(fitting))
+            .filter(|_| !lines.is_empty())?;
+        // Without a header, only a gap after it tells a title from a line that lacks its separator.
+        let title = lines
+            .iter()
+            .take(3)
+            .take_while(|line| !layout.has_header && layout.strict(line.1).is_none())
+            .count();
+        Some(match lines[title.saturating_sub(1)..] {
+            [(last, _), (next, _), ..] if title > 0 && next > last + 1 => {
+                Self { preamble: last, ..layout }
+            }
+            _ => layout,
+        })
     }
 
     /// Whether a line holds data.
     pub fn is_data(&self, number: u64, line: &str) -> bool {
-        number > self.header_line && !is_blank(self.kind, line)
+        number > self.preamble && !is_blank(self.kind, line)
+    }
+
+    /// Whether every line of data is known to be a row, and no title or header.
+    pub fn has_header(&self) -> bool {
+        self.has_header
+    }
+
+    /// The two, and the line's other named fields.
+    pub fn fields<'a>(&self, line: &'a str) -> Option<([Field<'a>; 2], Vec<Field<'a>>)> {
+        let (mut pair, mut others) = ([None, None], Vec::new());
+        for (column, field) in self.separator.split(line).enumerate().skip(self.first_named) {
+            match self.columns.iter().position(|&wanted| wanted == column) {
+                Some(index) => pair[index] = Some(field),
+                None => others.push(field),
+            }
+        }
+        let [first, second] = pair;
+        Some(([first?, second?], others))
     }
 
     /// Without a header to explain them, further fields may only be numbers.
     fn strict<'a>(&self, line: &'a str) -> Option<[Cow<'a, str>; 2]> {
-        let mut fields = self.separator.split(line).skip(self.column);
-        let pair = [fields.next()?, fields.next()?];
-        (self.header_line > 0 || fields.all(|field| field.is_empty() || number(&field).is_some()))
+        let (pair, others) = self.fields(line)?;
+        (self.has_header || others.iter().all(|field| field.is_empty() || number(field).is_some()))
             .then_some(pair)
     }
 
@@ -97,7 +149,7 @@ impl PairLayout {
         };
         if let Some((a, b)) =
             line.bytes().position(|byte| byte == separator).map(|at| (&line[..at], &line[at + 1..]))
-            && self.column == 0
+            && self.columns == [0, 1]
             && is_bare(a)
             && is_bare(b)
         {
@@ -106,6 +158,7 @@ impl PairLayout {
         let spaced = || Self { separator: Separator::Spaces, ..*self }.strict(line);
         self.strict(line)
             .or_else(spaced)
+            .filter(|pair| pair.iter().all(|word| !word.is_empty()))
             .ok_or("expected two words, with a tab, comma or space between them. Fix the line")
     }
 }

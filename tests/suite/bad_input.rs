@@ -26,6 +26,9 @@ fn inputs_that_give_no_model() {
             &["page", "HTML"],
         ),
         ("table", b"id,text\n1,some words\n2,\"more, words\"\n3,yet more\n", &["a table"]),
+        ("quoted", b"id,text\n1,\"some words\nand more\"\n", &["a table"]),
+        ("tagged", "The\tDT\tthe\n".repeat(30).as_bytes(), &["a table", "--format"]),
+        ("review", b"Good film.<br /><br />Too long.\n", &["tags"]),
         ("list", b"[\n {\"text\": \"some words\"}\n]\n", &["one object a line"]),
         (
             "json",
@@ -46,7 +49,7 @@ fn inputs_that_give_no_model() {
         ),
         ("xml", b"<mediawiki>\n<page><ns>0</ns><text>wor", &["xml, line 2", "cut off"]),
         ("xml", b"<mediawiki>\n<page><ns>0</ns><text>words</text></page>\n", &["xml", "cut off"]),
-        ("parquet", b"PAR1 and no footer", &["parquet", "cut off"]),
+        ("parquet", b"PAR1\x15 and no footer", &["parquet", "cut off"]),
     ] {
         sandbox.write(name, bytes);
         sandbox.fails(&format!("build {name} -o model"), mentions);

@@ -178,6 +178,8 @@ fn lexicons() {
     }
     let mpqa = read("type=strongsubj len=1 word1=cheer pos1=verb stemmed1=y priorpolarity=positive\ntype=weaksubj len=1 word1=wreck pos1=noun stemmed1=n priorpolarity=negative\n").unwrap();
     assert_eq!(["cheered", "wreck", "wrecked"].map(|word| mpqa.value(word)), [1.0, -0.5, 0.0]);
+    assert_eq!(read("value,word\n-0.5,wreck\n").unwrap().value("wreck"), -0.5);
+    assert_mentions(&read("good,n/a\nbad,-1\n").unwrap_err().to_string(), &["line 1"]);
     assert_mentions(&read("good 1\nbad very\n").unwrap_err().to_string(), &["line 2", "number"]);
 }
 

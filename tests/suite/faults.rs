@@ -105,6 +105,16 @@ fn a_kill_at_any_moment_leaves_a_whole_model_and_the_next_build_cleans_up() {
     assert!(sandbox.names("out/tmp0").is_empty() && sandbox.names("out/tmp1").is_empty());
 }
 
+#[test]
+fn parts_that_a_kill_left_in_an_empty_folder_do_not_block_it() {
+    let sandbox = Sandbox::with_g();
+    sandbox.write("m/pnpmi-01234567.bin", "half a model");
+    sandbox.write(".m.lexassoc-work/lock", "");
+    sandbox.fails("build missing.txt -o m", &["missing.txt"]);
+    sandbox.ok(&format!("build g.txt -o m {ALL}"));
+    assert_eq!(sandbox.files("m"), sandbox.files("g"));
+}
+
 /// A build that has its output locked, and waits for more input.
 fn waiting_build(sandbox: &Sandbox) -> Child {
     let child = sandbox

@@ -145,6 +145,8 @@ fn token_formats_use_their_own_tokens_and_columns() {
     );
     sandbox.write("vert", "<doc id=\"1\">\n<p>\n<s>\nMice\tmouse\tNNS\nplayed\tplay\tVBD\n<g/>\n&amp;\t&amp;\tCC\n</s>\n</p>\n</doc>\n");
     assert_eq!(sandbox.paragraphs("vert --column lemma"), ["mouse play"]);
+    sandbox.write("tagger.vrt", "Cats\tNNS\nsat\tVBD\n.\tSENT\n".repeat(2));
+    assert_eq!(sandbox.paragraphs("tagger.vrt"), ["cats sat"; 2]);
     sandbox.fails("preview vert --column 9", &["line 4", "--column"]);
 }
 
@@ -168,6 +170,18 @@ fn plain_text_layouts_are_told_apart_or_refused() {
         count("w100 w200 w300 w400 w500 w600 w700 w800\n".repeat(4).as_str().to_owned() + "\n", ""),
         4
     );
+
+    let headed =
+        |p: &String| format!("Alice falls down the rabbit hole\n{p} {p}.\n\n").to_lowercase();
+    assert_eq!(count(prose.iter().map(headed).collect(), ""), 60);
+    sandbox.write(
+        "mixed",
+        (wrapped(&prose, "\n\n") + "\n\n").repeat(60)
+            + &format!("{}\n", prose[..3].join(" ")).repeat(9),
+    );
+    sandbox.fails("build mixed -o model", &["mixed, line", "--paragraphs"]);
+    sandbox.write("reviews", r#"{"text": "Good film.<br /><br />Too long."}"#);
+    assert_eq!(sandbox.paragraphs("reviews"), ["good film", "too long"]);
 
     let lines = wrapped(&prose, "\n");
     assert_eq!(count(lines.clone(), "--paragraphs line"), lines.lines().count());

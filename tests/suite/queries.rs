@@ -141,6 +141,9 @@ fn pair_files_as_people_save_them() {
         b"cat;dog;7,5\rcar;road;8\r",
         b"My pairs\n\n,Word 1,Word 2,note\n0,\"cat\",\"dog\",a pet\n1,car,road,\n",
         &utf16,
+        b"word2,n,word1\ndog,1,cat\nroad,2,car\n",
+        b"My pairs\n\ncat\tdog\ncar\troad\n",
+        "cat\u{A0}dog\ncar road\n".as_bytes(),
     ];
     for bytes in variants {
         sandbox.write("pairs", bytes);
@@ -202,8 +205,14 @@ fn evaluate_scores_unknown_pairs_as_zero() {
         assert_near(&result["spearman"], 0.8, 1e-12);
         assert_eq!([&result["pairs"], &result["known"]], [4, 3]);
     }
-    sandbox.write("rated", "car road 9\ncat dog high\n");
-    sandbox.fails("evaluate g rated", &["rated, line 2", "number"]);
+    for (text, line) in [
+        ("car road 9\ncat dog high\n", "line 2"),
+        ("cat,dog,n/a\ncar,road,9\n", "line 1"),
+        ("car,road,9\nTotal,,9\n", "line 2"),
+    ] {
+        sandbox.write("rated", text);
+        sandbox.fails("evaluate g rated", &[line, "number"]);
+    }
 }
 
 #[test]

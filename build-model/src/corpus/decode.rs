@@ -85,7 +85,7 @@ impl<'a> Raw<'a> {
         Ok(Self {
             stream,
             compression: Compression::of(&head),
-            is_parquet: head.starts_with(b"PAR1"),
+            is_parquet: matches!(head[..], [b'P', b'A', b'R', b'1', ..b' ', ..]),
         })
     }
 

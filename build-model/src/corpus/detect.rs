@@ -71,8 +71,12 @@ pub(super) fn format(head: &str, path: &Path) -> Result<Format, Foreign> {
         "csv" | "tsv" | "tab" | "tbl" => Err("a table"),
         "html" | "htm" | "xhtml" => Err("HTML"),
         "md" | "rst" | "tex" | "xml" | "bib" | "srt" | "vtt" => Err("marked-up text"),
-        "py" | "sh" | "pl" | "r" | "rs" | "js" | "css" | "c" | "cpp" | "java" | "yaml" | "yml"
-        | "toml" | "ini" | "cfg" | "lock" => Err("source code or configuration"),
+        // Not "pl" or "sh": parallel corpora end their names in a language's code.
+        "py" | "js" | "css" | "cpp" | "java" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "lock" => {
+            Err("source code or configuration")
+        }
+        "conll" | "conllup" | "iob" | "bio" => Err("a table of tagged tokens"),
+        _ if start.starts_with("#!/") => Err("source code or configuration"),
         _ if start.starts_with("version https://git-lfs") => {
             Err("a Git LFS pointer, not the file itself")
         }
@@ -153,8 +157,17 @@ fn is_table(lines: &[&str]) -> bool {
         columns > 1
             && (separator == '\t' || header.split(separator).all(is_name))
             && rows.iter().filter(|row| fields(row) == columns).count() * 10 >= rows.len() * 9
-            && has_phrases()
-    })
+            && (has_phrases() || (separator == '\t' && rows.len() >= 20))
+    }) || has_quoted_fields(rows)
+}
+
+/// Whether a quoted field follows bare ones, in every row or under a header. Such fields may span
+/// lines, which defeats a count of separators.
+fn has_quoted_fields(rows: &[&str]) -> bool {
+    let is_row =
+        |line: &&str| line.split_once(",\"").is_some_and(|(before, _)| !before.contains(' '));
+    let is_header = rows[0].contains(',') && !rows[0].trim().contains(' ');
+    (is_header && is_row(&rows[1])) || rows.iter().all(is_row)
 }
 
 /// Whether closing tags are all through the text, and not merely mentioned in it.
@@ -165,5 +178,12 @@ fn is_tagged(lines: &[&str]) -> bool {
                 .is_some_and(|(name, _)| name.bytes().all(|b| b.is_ascii_alphanumeric()))
         })
     };
-    lines.iter().filter(|line| closes(line)).count() * 4 > lines.len()
+    lines
+        .iter()
+        .filter(|line| {
+            closes(line) || ["<br>", "<br />", "<br/>", "<p>"].iter().any(|tag| line.contains(tag))
+        })
+        .count()
+        * 4
+        > lines.len()
 }

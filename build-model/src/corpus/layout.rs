@@ -13,6 +13,27 @@ const FEW_BREAKS: usize = 4;
 pub(super) const AMBIGUOUS: &str = "cannot tell whether each line is a paragraph, or lines are \
     wrapped and blank lines end paragraphs. Pass --paragraphs line or --paragraphs blank-line";
 
+pub(super) const MIXED: &str = "the file starts as wrapped text, but from here each line seems to \
+    be a paragraph. Split the file, or pass --paragraphs line or --paragraphs blank-line";
+
+/// Where several lines with no blank one between are too long to be wrapped.
+pub(super) fn unwrapped_stretch<'a>(
+    lines: impl Iterator<Item = (usize, &'a str)>,
+) -> Option<usize> {
+    let (mut first, mut long) = (0, 0);
+    for (at, line) in lines {
+        if line.len() > *WIDTHS.end() && line.chars().count() > *WIDTHS.end() {
+            (first, long) = (if long == 0 { at } else { first }, long + 1);
+        } else if line.trim().is_empty() {
+            long = 0;
+        }
+        if long > FEW_BREAKS {
+            return Some(first);
+        }
+    }
+    None
+}
+
 /// What a sample shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Verdict {
@@ -81,7 +102,12 @@ fn decide(blocks: &[&[&str]], breaks: &[Break]) -> Option<Paragraphs> {
         return Some(if wrapped { Paragraphs::BlankLine } else { Paragraphs::Line });
     }
 
-    let is_wrap = |at: &Break| at.reach() * 100 > margin * 85 && !ends_sentence(at.line);
+    let is_wrap = |at: &Break| {
+        // A line far past the margin shows that the one before it is a heading.
+        at.reach() * 100 > margin * 85
+            && !ends_sentence(at.line)
+            && at.next.chars().count() <= margin * 3 / 2
+    };
     let wraps = share(&is_wrap);
     let runs_on = share(&|at| is_wrap(at) && !at.next.trim_start().starts_with(char::is_uppercase));
     if wraps >= 0.6 && runs_on >= 0.2 {

@@ -173,7 +173,7 @@ fn sort_into(ids: &[u16], out: &mut [u16]) {
 
 pub(super) struct Slice {
     cells: Pages<u16>,
-    top: Box<[[u32; TOP]]>,
+    top: Box<[[u64; TOP]]>,
     /// By near id, where its paragraphs start in `near`.
     starts: Vec<u32>,
     near: Pages<u32>,
@@ -215,7 +215,7 @@ impl<'a> SliceRows<'a> {
         let (id, paragraphs) = (row as usize, self.paragraphs(row));
         if id < TOP {
             let cells = (0..row).zip(self.slice.top[id]).filter(|cell| cell.1 > 0);
-            cells.for_each(|(column, count)| sums.add(column, count.into()));
+            cells.for_each(|(column, count)| sums.add(column, count));
         } else if row < NEAR {
             let postings = &self.slice.near[self.slice.starts[id] as usize..];
             self.walk::<C, SPARSE, false>(row, paragraphs, |index| postings[index], sums);

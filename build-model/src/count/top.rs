@@ -39,7 +39,8 @@ pub(super) struct TopRows {
     /// The latest paragraphs, in bytes so that the table stays in the cache.
     recent: Box<[[u8; TOP]]>,
     paragraphs: usize,
-    rows: Box<[[u32; TOP]]>,
+    /// A paragraph of top words alone takes no room in a slice, so these have no bound.
+    rows: Box<[[u64; TOP]]>,
 }
 
 impl TopRows {
@@ -74,14 +75,14 @@ impl TopRows {
     #[inline(always)]
     fn settle(&mut self) {
         for (id, (row, recent)) in self.rows.iter_mut().zip(&mut self.recent).enumerate() {
-            row[..=id].iter_mut().zip(&*recent).for_each(|(sum, &count)| *sum += u32::from(count));
+            row[..=id].iter_mut().zip(&*recent).for_each(|(sum, &count)| *sum += u64::from(count));
             *recent = [0; TOP];
         }
         self.paragraphs = 0;
     }
 
     /// Row i has its pairs before column i, and there the word's own count.
-    pub fn finish(mut self) -> Box<[[u32; TOP]]> {
+    pub fn finish(mut self) -> Box<[[u64; TOP]]> {
         self.settle();
         self.rows
     }

@@ -21,6 +21,8 @@ pub(super) struct Columns {
     column: usize,
     /// What ends a paragraph: a sentence, in a file that marks no paragraphs.
     paragraph_end: Mark,
+    /// Whether only punctuation shows where sentences end, as in TreeTagger's output.
+    unmarked: bool,
 }
 
 impl Columns {
@@ -33,9 +35,10 @@ impl Columns {
     }
 
     fn new(conllu: bool, column: usize, head: &str) -> Self {
-        let reader = Self { conllu, column, paragraph_end: Mark::Paragraph };
-        let marked = head.lines().any(|line| reader.mark(line) == Some(Mark::Paragraph));
-        Self { paragraph_end: if marked { Mark::Paragraph } else { Mark::Sentence }, ..reader }
+        let reader = Self { conllu, column, paragraph_end: Mark::Paragraph, unmarked: false };
+        let has = |mark| head.trim().lines().any(|line| reader.mark(line) == Some(mark));
+        let paragraph_end = if has(Mark::Paragraph) { Mark::Paragraph } else { Mark::Sentence };
+        Self { paragraph_end, unmarked: !conllu && !has(Mark::Sentence), ..reader }
     }
 
     fn mark(&self, line: &str) -> Option<Mark> {
@@ -116,7 +119,7 @@ impl Reader for Columns {
         after_last_line(bytes)
     }
 
-    fn parse(&self, text: &str, _: &mut State, out: &mut Units) -> Result<(), Problem> {
+    fn parse(&self, text: &str, state: &mut State, out: &mut Units) -> Result<(), Problem> {
         let mut sentence = String::new();
         for (at, line) in lines(text) {
             out.at = at;
@@ -125,6 +128,12 @@ impl Reader for Columns {
                 && let Some(found) = self.token(line)?
             {
                 (token, mark) = (found.0, found.1.then_some(Mark::Paragraph));
+                if std::mem::replace(
+                    &mut state.after_stop,
+                    self.unmarked && matches!(token, "." | "!" | "?"),
+                ) {
+                    mark = Some(Mark::Sentence);
+                }
             }
             if let Some(mark) = mark {
                 out.unsplit(&sentence)?;

@@ -5,6 +5,9 @@ use super::{State, wikiextractor};
 use crate::corpus::units::{Problem, Units};
 use crate::corpus::{Paragraphs, ReadOptions, layout};
 
+/// How much of a record shows what it is.
+const SAMPLE_BYTES: usize = 4 << 10;
+
 #[derive(Debug, Clone, Copy)]
 pub(in crate::corpus) enum Documents {
     /// The user has said how.
@@ -39,6 +42,24 @@ impl Documents {
     }
 
     pub fn parse(self, text: &str, out: &mut Units) -> Result<(), Problem> {
+        // Scraped reviews and posts keep HTML's line breaks.
+        let broken = (memchr::memmem::find(text.as_bytes(), b"<br").is_some()).then(|| {
+            ["<br />", "<br/>", "<br>"]
+                .into_iter()
+                .fold(text.to_owned(), |text, tag| text.replace(tag, "\n"))
+        });
+        let text = broken.as_deref().unwrap_or(text);
+        if matches!(self, Self::Judged(_))
+            && text.len() > SAMPLE_BYTES
+            && plain::is_book(&text[..text.floor_char_boundary(SAMPLE_BYTES)])
+        {
+            return Plain::Gutenberg(Paragraphs::BlankLine).split(
+                text,
+                None,
+                &mut State::default(),
+                out,
+            );
+        }
         let layout = match self {
             Self::Given(layout) => layout,
             Self::Judged(layout) => own_layout(text).unwrap_or(layout),
@@ -58,7 +79,6 @@ impl Documents {
 }
 
 fn own_layout(text: &str) -> Option<Paragraphs> {
-    const SAMPLE_BYTES: usize = 4 << 10;
     const CLEAR_BREAKS: usize = 8;
     let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
     if memchr::memchr_iter(b'\n', sample.as_bytes()).count() < CLEAR_BREAKS {

@@ -22,6 +22,8 @@ pub(super) struct State {
     mid_line: bool,
     /// It starts between Project Gutenberg's markers.
     in_book: bool,
+    /// The token before it ends a sentence.
+    after_stop: bool,
 }
 
 /// A format, set up for one file.

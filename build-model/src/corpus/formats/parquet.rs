@@ -25,7 +25,14 @@ pub(in crate::corpus) fn open<'a>(
     }
     let file = Arc::new(guarded(|| SerializedFileReader::new(File::open(&input.path)?))?);
     let columns = file.metadata().file_metadata().schema_descr().columns();
-    let names: Vec<_> = columns.iter().map(|column| column.path().string()).collect();
+    let names: Vec<_> = columns
+        .iter()
+        .map(|column| match column.max_rep_level() {
+            0 => column.path().string(),
+            // A list goes by its own name, not that of its elements.
+            _ => column.path().parts()[0].clone(),
+        })
+        .collect();
     let column = |name: &str| {
         let index = names.iter().position(|other| other == name);
         let index =

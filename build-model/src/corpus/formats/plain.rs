@@ -7,17 +7,26 @@ use crate::corpus::{Paragraphs, ReadOptions, layout};
 #[derive(Debug, Clone, Copy)]
 pub(in crate::corpus) enum Plain {
     Text(Paragraphs),
+    /// As judged from the start of the file.
+    Judged(Paragraphs),
     Gutenberg(Paragraphs),
     WikiText,
 }
 
 impl Plain {
     pub fn new(head: &str, options: &ReadOptions) -> Result<Self, String> {
-        if head.lines().take(1000).any(starts_book) {
+        if is_book(head) {
             return Ok(Self::Gutenberg(options.paragraphs.unwrap_or(Paragraphs::BlankLine)));
         }
-        let layout = options.paragraphs.or_else(|| layout::judge(head).layout);
-        Ok(Self::Text(layout.ok_or(layout::AMBIGUOUS)?))
+        Ok(match options.paragraphs {
+            Some(layout) => Self::Text(layout),
+            None => Self::Judged(layout::judge(head).layout.ok_or(layout::AMBIGUOUS)?),
+        })
+    }
+
+    /// The same, however it was found.
+    fn as_given(self) -> Self {
+        if let Self::Judged(layout) = self { Self::Text(layout) } else { self }
     }
 
     /// Reads `text`, which starts at `origin` in the chunk, if it is part of a file.
@@ -77,8 +86,10 @@ impl Plain {
 impl Reader for Plain {
     fn describe(&self) -> String {
         match self {
-            Self::Text(Paragraphs::Line) => "plain text, a paragraph a line",
-            Self::Text(Paragraphs::BlankLine) => "plain text, wrapped",
+            Self::Text(Paragraphs::Line) | Self::Judged(Paragraphs::Line) => {
+                "plain text, a paragraph a line"
+            }
+            Self::Text(_) | Self::Judged(_) => "plain text, wrapped",
             Self::Gutenberg(_) => "Project Gutenberg book",
             Self::WikiText => "WikiText",
         }
@@ -86,13 +97,13 @@ impl Reader for Plain {
     }
 
     fn boundary(&self, bytes: &[u8], whole_documents: bool) -> Option<usize> {
-        match (self, whole_documents) {
+        match (self.as_given(), whole_documents) {
             (Self::Text(Paragraphs::Line) | Self::WikiText, false) => after_last_line(bytes),
             (Self::Text(Paragraphs::Line), true) | (Self::Text(Paragraphs::BlankLine), false) => {
                 before_last_line(bytes, <[u8]>::is_empty)
             }
             (Self::WikiText, true) => before_last_line(bytes, |line| heading_level(line) == 1),
-            (Self::Text(Paragraphs::BlankLine), true) | (Self::Gutenberg(_), _) => None,
+            _ => None,
         }
     }
 
@@ -111,7 +122,13 @@ impl Reader for Plain {
     }
 
     fn parse(&self, text: &str, state: &mut State, out: &mut Units) -> Result<(), Problem> {
-        self.split(text, Some(0), state, out)
+        if let Self::Judged(Paragraphs::BlankLine) = self
+            && let Some(at) = layout::unwrapped_stretch(lines(text))
+        {
+            out.at = at;
+            return Err(Problem::Input(layout::MIXED.into()));
+        }
+        self.as_given().split(text, Some(0), state, out)
     }
 }
 
@@ -120,6 +137,10 @@ fn is_marker(line: &str, openings: &[&str]) -> bool {
     let opens =
         |opening: &&str| line.get(..opening.len()).is_some_and(|s| s.eq_ignore_ascii_case(opening));
     openings.iter().any(opens)
+}
+
+pub(super) fn is_book(head: &str) -> bool {
+    head.lines().take(1000).any(starts_book)
 }
 
 fn starts_book(line: &str) -> bool {
