@@ -5,7 +5,7 @@ import gzip
 import itertools
 import json
 import random
-import textwrap
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -36,7 +36,7 @@ class Bench:
     def text(self, name: str, pieces: Iterable[str]) -> Path:
         def write(path: Path) -> None:
             zipped = name.endswith(".gz")
-            with gzip.open(path, "wt", 6) if zipped else path.open("w") as file:
+            with gzip.open(path, "wt", 4) if zipped else path.open("w") as file:
                 file.writelines(pieces)
 
         return self.made(name, write)
@@ -103,7 +103,7 @@ class Bench:
             return lambda document: template.format(body(document), len(body(document).encode()))
 
         def wrap(paragraph: str) -> str:
-            return textwrap.fill(paragraph, 70, break_long_words=False)
+            return "\n".join(re.findall(r"\S.{0,69}(?= |$)|\S+", paragraph))
 
         def parquet(path: Path) -> None:
             import pyarrow.parquet

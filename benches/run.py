@@ -51,8 +51,8 @@ def beside_peer(bench: Bench, name: str, corpus: Path, rounds: int) -> None:
     theirs, bare, full = [], [], []
     for _ in range(rounds):
         theirs += [once(command)] if command else []
-        bare.append(built(bench, corpus, "--no-counts"))
-        full.append(built(bench, corpus))
+        bare.append(built(bench, corpus, "--no-counts", runs=2))
+        full.append(built(bench, corpus, runs=2))
 
     def cell(ours: Cost) -> str:
         return f"{ours}: **{median(theirs).seconds / ours.seconds:.1f}×**" if theirs else str(ours)
@@ -97,7 +97,7 @@ def readers(bench: Bench) -> None:
     table("Format", "MB", "Reading, MB/s", "`build`", "Against plain text, in turns")
     for name, path in bench.formats():
         # With one word kept, next to nothing is left to do after reading.
-        reading = built(bench, path, "--no-counts", "--max-words", 1)
+        reading = built(bench, path, "--no-counts", "--max-words", 1, runs=1)
         turns = [(built(bench, path, runs=1), built(bench, bench.corpus, runs=1)) for _ in range(2)]
         cost, plain = map(median, zip(*turns, strict=True))
         size = path.stat().st_size / 1e6
