@@ -15,6 +15,7 @@ from pathlib import Path
 
 import python_calls
 from inputs import Bench
+from scale import scale
 from timing import Command, Cost, duration, median, once, process, row, table
 
 SHARED = Path("../shared")
@@ -174,7 +175,10 @@ def main() -> None:
     folder /= f"{zlib.crc32(f'{corpus}{corpus.stat().st_mtime_ns}'.encode()):08x}"
     folder.mkdir(exist_ok=True)
     sections: dict[str, Callable[[Bench], None]] = {
-        **{section.__name__: section for section in (build, variants, shapes, readers, queries)},
+        **{
+            section.__name__: section
+            for section in (build, variants, shapes, readers, queries, scale)
+        },
         **{section.__name__: section for section in python_calls.SECTIONS},
     }
     wanted = (os.environ.get("ONLY") or "build queries python").split()

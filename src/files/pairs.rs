@@ -84,7 +84,9 @@ impl PairLayout {
                     layout.strict(line).is_some_and(|pair| !pair.iter().any(|w| w.contains(' ')))
                 }
             };
-            lines.iter().filter(|line| fits(line.1)).count()
+            // Spaces would also fit lines with tabs, and a title of two words.
+            let weight = if layout.separator == Separator::Spaces { 1 } else { 2 };
+            weight * lines.iter().filter(|line| fits(line.1)).count()
         };
         // Among equals, the first.
         let layout = headed

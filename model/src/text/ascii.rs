@@ -1,8 +1,9 @@
 //! The fast path: finds runs of word bytes 64 at a time, and hands the few that hold an
-//! apostrophe or a non-ASCII character to the general tokeniser.
+//! apostrophe or an unusual character to the general tokeniser.
 
 use multiversion::multiversion;
 
+use super::characters::two_byte_letters;
 use super::{Split, TokeniserSettings, Tokens, general};
 use crate::simd::{self, set_bits};
 
@@ -18,7 +19,12 @@ pub(super) fn tokenise(settings: &TokeniserSettings, text: &str, out: &mut Token
         let plain = rest.iter().take_while(|&&[_, end]| end as usize <= special).count();
         out.spans.extend_from_slice(&rest[..plain]);
         let [start, end] = rest[plain];
-        general::tokenise(settings, &text[start as usize..end as usize], out);
+        let run = start as usize..end as usize;
+        if fold_two_byte_word(&mut out.text[run.clone()], settings.keep_case) {
+            out.spans.push([start, end]);
+        } else {
+            general::tokenise(settings, &text[run], out);
+        }
         rest = &rest[plain + 1..];
         position = end as usize;
     }
@@ -57,6 +63,29 @@ fn find_runs(settings: &TokeniserSettings, out: &mut Tokens) -> usize {
         carry = inside >> 63;
     }
     edges
+}
+
+/// Folds a run in place if it is one word of plain letters of one or two bytes, as most words of
+/// accented Latin, Greek, Cyrillic, Hebrew and Arabic are. Otherwise it may leave the run garbled.
+fn fold_two_byte_word(mut run: &mut [u8], keep_case: bool) -> bool {
+    let lower = two_byte_letters();
+    loop {
+        run = match run {
+            [] => return true,
+            [first @ 0xC0..0xE0, second, rest @ ..] => {
+                let folded = lower[usize::from(*first & 0x1F) << 6 | usize::from(*second & 0x3F)];
+                if folded == [0; 2] {
+                    return false;
+                }
+                if !keep_case {
+                    [*first, *second] = folded;
+                }
+                rest
+            }
+            [..b'\'' | b'('..0x80, rest @ ..] => rest,
+            _ => return false,
+        };
+    }
 }
 
 fn next_bit(masks: &[u64], from: usize) -> Option<usize> {

@@ -46,6 +46,22 @@ pub(super) fn describe(c: char) -> Character {
     })[index]
 }
 
+/// By code point, the small form of each stable letter for which both forms take two bytes of
+/// UTF-8. Other characters have zeros.
+#[inline]
+pub(super) fn two_byte_letters() -> &'static [[u8; 2]; 0x800] {
+    static TABLE: OnceLock<[[u8; 2]; 0x800]> = OnceLock::new();
+    TABLE.get_or_init(|| {
+        std::array::from_fn(|code| {
+            let (about, mut bytes) = (look_up(char::from_u32(code as u32).unwrap_or(' ')), [0; 2]);
+            if about.class == Class::Word && about.stable && about.lower.len_utf8() == 2 {
+                about.lower.encode_utf8(&mut bytes);
+            }
+            bytes
+        })
+    })
+}
+
 fn look_up(c: char) -> Character {
     let class = classify(c);
     let lower = c.to_lowercase().next().unwrap_or(c);
