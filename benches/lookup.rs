@@ -5,13 +5,13 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use lexassoc::{Model, Resolver, WordId};
+use lexassoc_model::{Model, Resolver, WordId};
 
-fn main() -> anyhow::Result<()> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<_> =
         std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let [model, pairs] = &arguments[..] else {
-        anyhow::bail!("expected a model and a file of pairs")
+        return Err("expected a model and a file of pairs".into());
     };
     let (model, text) = (Model::open(model)?, std::fs::read_to_string(pairs)?);
     let words: Vec<[&str; 2]> =
@@ -19,7 +19,7 @@ fn main() -> anyhow::Result<()> {
     let terms = Resolver::new(&model).terms(words.as_flattened())?;
     let ids: Vec<_> = terms.iter().map(|term| term.known().unwrap_or(WordId::MAX)).collect();
 
-    let time = |name: &str, work: &mut dyn FnMut() -> lexassoc::model::Result<Vec<f64>>| {
+    let time = |name: &str, work: &mut dyn FnMut() -> lexassoc_model::Result<Vec<f64>>| {
         let mut best = f64::MAX;
         for _ in 0..3 {
             let start = Instant::now();
@@ -27,7 +27,7 @@ fn main() -> anyhow::Result<()> {
             best = best.min(start.elapsed().as_secs_f64());
         }
         println!("| Rust, {name} | {:.1}M pairs/s on one core |", words.len() as f64 / best / 1e6);
-        anyhow::Ok(())
+        Ok(())
     };
     time("`pnpmi_of_id_pairs`", &mut || {
         let mut scores = Vec::new();

@@ -82,7 +82,7 @@ fn fold_two_byte_word(mut run: &mut [u8], keep_case: bool) -> bool {
                 }
                 rest
             }
-            [..b'\'' | b'('..0x80, rest @ ..] => rest,
+            [byte @ ..0x80, rest @ ..] if *byte != b'\'' => rest,
             _ => return false,
         };
     }
