@@ -32,7 +32,7 @@ struct Brief {
     options: Options,
     /// The files of each tokenising task.
     shares: Vec<Vec<Input>>,
-    /// How many tasks count, sum and rank.
+    /// How many tasks can run at once.
     width: usize,
 }
 
@@ -159,7 +159,7 @@ pub fn run(
         }),
         "sum" => board.commit(stage, task, |scratch| {
             let plan = joined()?.plan;
-            let shards = share(plan.shards.rows.len(), task, brief.width);
+            let shards = plan.shards.share(task, brief.tasks(stage));
             if shards.is_empty() {
                 return Ok(None);
             }
@@ -194,13 +194,19 @@ impl Brief {
             "tokenise" => self.shares.len(),
             "join" => 1,
             "count" => self.width.min(self.shares.len()),
+            // The work in a range of rows is only estimated, and several a worker even it out.
+            "sum" => 4 * self.width,
             _ => self.width,
         }
     }
 
     /// Each range of rows, with the index of its strongest cells.
     fn sums(&self, board: &Board) -> Result<Vec<(Matrices, RowFile)>> {
-        Ok(board.read_all::<Option<_>>("sum", 0..self.width)?.into_iter().flatten().collect())
+        Ok(board
+            .read_all::<Option<_>>("sum", 0..self.tasks("sum"))?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 }
 
@@ -298,9 +304,12 @@ impl Coordinator {
             let counts = || {
                 join(PartKind::Counts, words, sums.iter().flat_map(|sum| &sum.0.counts).collect())
             };
+            let pnpmi =
+                || join(PartKind::Pnpmi, known, sums.iter().map(|sum| &sum.0.pnpmi).collect());
+            let (pnpmi, counts) = rayon::join(pnpmi, || (!plan.no_counts).then(counts).transpose());
             let matrices = Matrices {
-                pnpmi: join(PartKind::Pnpmi, known, sums.iter().map(|sum| &sum.0.pnpmi).collect())?,
-                counts: (!plan.no_counts).then(counts).transpose()?,
+                pnpmi: pnpmi?,
+                counts: counts?,
                 positive_pairs: sums.iter().map(|sum| sum.0.positive_pairs).sum(),
                 counted_pairs: sums.iter().map(|sum| sum.0.counted_pairs).sum(),
             };

@@ -15,7 +15,7 @@ use lexassoc::topics::{self, TopicOptions};
 use lexassoc::{Built, Corpus, Monitor, Options, TerminalProgress};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyString};
+use pyo3::types::{PyDict, PyFloat, PyList, PyString};
 
 use crate::errors::{named, raise};
 use crate::threads::interruptible;
@@ -100,29 +100,31 @@ fn to_text(item: &Bound<'_, PyAny>, index: usize) -> PyResult<Text> {
     if let Ok(text) = item.cast::<PyString>() {
         return Ok(Text::Document(text.to_string_lossy().into()));
     }
+    // Python joins a list several times faster than its items can be fetched one by one.
+    let join = || {
+        let joined = pyo3::intern!(item.py(), " ")
+            .call_method1(pyo3::intern!(item.py(), "join"), (item,))?;
+        PyResult::Ok(Text::Paragraph(joined.cast::<PyString>()?.to_string_lossy().into()))
+    };
+    if item.is_instance_of::<PyList>()
+        && let Ok(paragraph) = join()
+    {
+        return Ok(paragraph);
+    }
     // An Arrow column yields scalars.
-    if let Some(as_py) = item.getattr_opt(pyo3::intern!(item.py(), "as_py"))? {
+    if let Some(as_py) = item.getattr_opt("as_py")? {
         return to_text(&as_py.call0()?, index);
     }
-    let kind = || item.get_type().name();
+    let kind = item.get_type().name()?;
     // The three ways in which a column says that a text is missing.
     if item.is_none()
         || item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan())
-        || kind()? == "NAType"
+        || kind == "NAType"
     {
         return Ok(Text::Paragraph(String::new()));
     }
-    let join = || {
-        let mut paragraph = String::new();
-        for token in
-            item.try_iter().ok().filter(|_| !item.is_instance_of::<pyo3::types::PyDict>())?
-        {
-            paragraph.extend([&*token.ok()?.cast::<PyString>().ok()?.to_string_lossy(), " "]);
-        }
-        Some(Text::Paragraph(paragraph))
-    };
-    let kind = kind()?;
-    join().ok_or_else(|| {
+    let joined = join().ok().filter(|_| !item.is_instance_of::<PyDict>());
+    joined.ok_or_else(|| {
         PyTypeError::new_err(format!(
             "item {index} is a {kind}, and not a string or a list of strings"
         ))

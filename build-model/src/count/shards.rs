@@ -12,6 +12,8 @@ pub(crate) struct Shards {
     pub rows: Vec<Range<u32>>,
     /// The pair occurrences expected in each.
     pub pairs: Vec<u64>,
+    /// The cells expected in each and all before it.
+    cells: Vec<u64>,
 }
 
 impl Shards {
@@ -42,7 +44,8 @@ impl Shards {
         let most_pairs = total(|e| e.0) / (64 * workers) as f64;
         let most_cells = (budget.buffer_bytes() as f64 / 4.0).max(total(|e| e.1) / MAX_SHARDS);
 
-        let mut shards = Self { rows: Vec::new(), pairs: Vec::new() };
+        let mut shards = Self { rows: Vec::new(), pairs: Vec::new(), cells: Vec::new() };
+        let mut all_cells = 0.0;
         let (mut start, mut filled, mut held) = (0, 0.0, 0.0);
         for (class, &(pairs, cells)) in classes.0.iter().zip(&estimates) {
             let share = (pairs / most_pairs.max(cells.min(most_cells))).max(cells / most_cells);
@@ -52,14 +55,28 @@ impl Shards {
                 row += taken;
                 filled += f64::from(taken) * share;
                 held += f64::from(taken) * pairs;
+                all_cells += f64::from(taken) * cells;
                 if filled >= 1.0 || row == classes.words() {
                     shards.rows.push(start..row);
                     shards.pairs.push(held as u64);
+                    shards.cells.push(all_cells as u64);
                     (start, filled, held) = (row, 0.0, 0.0);
                 }
             }
         }
         shards
+    }
+
+    /// The `part`th of `parts` ranges with about equally many cells: equal work for adding spills.
+    pub fn share(&self, part: usize, parts: usize) -> Range<usize> {
+        let total = u128::from(self.cells.last().copied().unwrap_or(0));
+        let edge = |part: usize| match part {
+            0 => 0,
+            _ => self.cells.partition_point(|&cells| {
+                u128::from(cells) * parts as u128 <= total * part as u128
+            }),
+        };
+        edge(part)..edge(part + 1)
     }
 
     pub fn all(&self) -> Range<usize> {
