@@ -180,6 +180,19 @@ fn plain_text_layouts_are_told_apart_or_refused() {
             + &format!("{}\n", prose[..3].join(" ")).repeat(9),
     );
     sandbox.fails("build mixed -o model", &["mixed, line", "--paragraphs"]);
+    sandbox.write(
+        "mixed",
+        format!("{}\n", prose[..3].join(" ")).repeat(1000)
+            + &(wrapped(&prose, "\n\n") + "\n\n").repeat(120),
+    );
+    sandbox.fails("build mixed -o model", &["mixed, line", "seems to be wrapped"]);
+    for between in ["\n", "\n\n"] {
+        sandbox.write("spaced", wrapped(&prose, between).replace('\n', "\r\n\r\n"));
+        sandbox.fails("build spaced -o model", &["a blank line after every line"]);
+    }
+    sandbox.write("indented", (wrapped(&prose, "\n    ") + "\n\n").repeat(2));
+    sandbox.fails("build indented -o model", &["marked by an indent"]);
+    assert_eq!(count(wrapped(&prose, "\n\n    "), ""), 30);
     sandbox.write("reviews", r#"{"text": "Good film.<br /><br />Too long."}"#);
     assert_eq!(sandbox.paragraphs("reviews"), ["good film", "too long"]);
 

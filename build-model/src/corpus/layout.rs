@@ -4,22 +4,81 @@
 //! line breaks: a wrapping program puts them at the margin, whatever the sentence is doing.
 
 use super::Paragraphs;
+use super::formats::lines;
 
 /// No one wraps text wider or narrower than this, in characters.
 const WIDTHS: std::ops::RangeInclusive<usize> = 20..=200;
 /// Fewer breaks than this make no pattern.
 const FEW_BREAKS: usize = 4;
+/// This many make one that is no accident.
+const MANY_BREAKS: usize = 20;
 
 pub(super) const AMBIGUOUS: &str = "cannot tell whether each line is a paragraph, or lines are \
     wrapped and blank lines end paragraphs. Pass --paragraphs line or --paragraphs blank-line";
 
-pub(super) const MIXED: &str = "the file starts as wrapped text, but from here each line seems to \
-    be a paragraph. Split the file, or pass --paragraphs line or --paragraphs blank-line";
+const DOUBLE_SPACED: &str = "it seems to be wrapped text with a blank line after every line. Remove \
+    those, or pass --paragraphs line to count each line as a paragraph";
+
+const INDENTED: &str = "it is wrapped text whose paragraphs seem to be marked by an indent. Put a \
+    blank line before each, or pass --paragraphs blank-line to count whole blocks";
+
+const NOW_LINES: &str = "the file starts as wrapped text, but from here each line seems to be a \
+    paragraph. Split the file, or pass --paragraphs line or --paragraphs blank-line";
+
+const NOW_WRAPPED: &str = "the file starts with a paragraph a line, but around here it seems to be \
+    wrapped. Split the file, or pass --paragraphs line or --paragraphs blank-line";
+
+/// The layout of a file that starts with `head`, or why neither would be right.
+pub(super) fn of_file(head: &str) -> Result<Paragraphs, &'static str> {
+    let Verdict { layout, breaks } = judge(head);
+    match layout.ok_or(AMBIGUOUS)? {
+        Paragraphs::Line if breaks == 0 && is_double_spaced(head) => Err(DOUBLE_SPACED),
+        Paragraphs::BlankLine if is_indented(head) => Err(INDENTED),
+        layout => Ok(layout),
+    }
+}
+
+fn is_surely_wrapped(text: &str) -> bool {
+    let verdict = judge(text);
+    verdict.layout == Some(Paragraphs::BlankLine) && verdict.breaks >= MANY_BREAKS
+}
+
+fn is_double_spaced(head: &str) -> bool {
+    let single: Vec<_> = head.trim_start().lines().step_by(2).collect();
+    // The last block lets text that has no paragraph breaks at all count as wrapped.
+    single.len() > MANY_BREAKS && is_surely_wrapped(&(single.join("\n") + "\n\nEnd."))
+}
+
+/// Whether far more paragraphs start at an indent than after a blank line.
+fn is_indented(head: &str) -> bool {
+    let (mut indents, mut blanks) = (0, 0);
+    let is_set_in = |line: &str| line.starts_with(char::is_whitespace);
+    for (line, next) in head.lines().map(str::trim_end).zip(head.lines().map(str::trim_end).skip(1))
+    {
+        blanks += usize::from(!line.is_empty() && next.is_empty());
+        indents += usize::from(!is_set_in(line) && is_set_in(next) && ends_sentence(line));
+    }
+    indents > FEW_BREAKS + 2 * blanks
+}
+
+/// Where, and how, a later chunk of a file leaves the layout that its start had.
+pub(super) fn change(layout: Paragraphs, chunk: &str) -> Option<(usize, &'static str)> {
+    /// Judging all of every chunk would slow reading, so this much of it comes first.
+    const GLANCE_BYTES: usize = 4 << 10;
+    match layout {
+        Paragraphs::BlankLine => unwrapped_stretch(lines(chunk)).map(|at| (at, NOW_LINES)),
+        Paragraphs::Line => {
+            let glance = &chunk[..chunk.floor_char_boundary(GLANCE_BYTES)];
+            let is_wrapped = chunk.len() > 4 * GLANCE_BYTES
+                && judge(glance).layout != Some(Paragraphs::Line)
+                && is_surely_wrapped(chunk);
+            is_wrapped.then_some((0, NOW_WRAPPED))
+        }
+    }
+}
 
 /// Where several lines with no blank one between are too long to be wrapped.
-pub(super) fn unwrapped_stretch<'a>(
-    lines: impl Iterator<Item = (usize, &'a str)>,
-) -> Option<usize> {
+fn unwrapped_stretch<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Option<usize> {
     let (mut first, mut long) = (0, 0);
     for (at, line) in lines {
         if line.len() > *WIDTHS.end() && line.chars().count() > *WIDTHS.end() {

@@ -73,7 +73,7 @@ pub(super) fn reader<'a>(
 }
 
 /// Each line without its `\n`, and its offset.
-fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut start = 0;
     let unterminated = (!text.is_empty() && !text.ends_with('\n')).then_some(text.len());
     memchr::memchr_iter(b'\n', text.as_bytes()).chain(unterminated).map(move |end| {

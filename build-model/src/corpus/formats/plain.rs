@@ -20,7 +20,7 @@ impl Plain {
         }
         Ok(match options.paragraphs {
             Some(layout) => Self::Text(layout),
-            None => Self::Judged(layout::judge(head).layout.ok_or(layout::AMBIGUOUS)?),
+            None => Self::Judged(layout::of_file(head)?),
         })
     }
 
@@ -122,11 +122,11 @@ impl Reader for Plain {
     }
 
     fn parse(&self, text: &str, state: &mut State, out: &mut Units) -> Result<(), Problem> {
-        if let Self::Judged(Paragraphs::BlankLine) = self
-            && let Some(at) = layout::unwrapped_stretch(lines(text))
+        if let Self::Judged(layout) = *self
+            && let Some((at, problem)) = layout::change(layout, text)
         {
             out.at = at;
-            return Err(Problem::Input(layout::MIXED.into()));
+            return Err(Problem::Input(problem.into()));
         }
         self.as_given().split(text, Some(0), state, out)
     }
@@ -140,7 +140,7 @@ fn is_marker(line: &str, openings: &[&str]) -> bool {
 }
 
 pub(super) fn is_book(head: &str) -> bool {
-    head.lines().take(1000).any(starts_book)
+    head.contains('*') && head.lines().take(1000).any(starts_book)
 }
 
 fn starts_book(line: &str) -> bool {
@@ -188,8 +188,8 @@ pub(in crate::corpus) fn is_wikitext(sample: &str) -> bool {
     let first = sample.lines().find(|line| !line.trim().is_empty()).unwrap_or("");
     let has = |marker: &str| memchr::memmem::find(sample.as_bytes(), marker.as_bytes()).is_some();
     (first.starts_with(" = ") && heading_level(first.as_bytes()) > 0)
-        || has(" @-@ ")
-        || has(" <unk> ")
+        || memchr::memchr2(b'@', b'<', sample.as_bytes()).is_some()
+            && (has(" @-@ ") || has(" <unk> "))
 }
 
 /// Undoes WikiText's tokenisation where it would change the words.
