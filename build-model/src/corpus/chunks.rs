@@ -60,7 +60,8 @@ impl<'a> Chunker<'a> {
             lines: 0,
             bytes: 0,
         };
-        let mut head = Vec::new();
+        // With room from the start, a small file takes one read.
+        let mut head = Vec::with_capacity(32 << 10);
         chunker.fill(&mut head, CHUNK_BYTES)?;
         chunker.mac_line_ends = !head.contains(&b'\n') && head.contains(&b'\r');
         chunker.translate(&mut head);

@@ -29,18 +29,17 @@ pub(super) fn check_is_text(head: &[u8]) -> Result<(), Foreign> {
     }
     // Text may hold an odd control character. Other data is full of them.
     let head = &head[..head.len().min(8 << 10)];
-    let controls = head.iter().filter(|byte| matches!(byte, 0..=8 | 14..=26 | 28..=31)).count();
-    let invalid = str::from_utf8(head).is_err_and(|error| error.error_len().is_some());
-    let binary = if invalid {
-        controls * 50 > head.len()
-    } else {
-        controls >= 8 && controls * 4 > head.len()
-    };
+    let is_control = |&byte: &u8| (byte < 32) & !(9..=13).contains(&byte) & (byte != 27);
+    let controls = usize::from(head.iter().map(|byte| u16::from(is_control(byte))).sum::<u16>());
+    let is_invalid = || str::from_utf8(head).is_err_and(|error| error.error_len().is_some());
+    if controls * 50 <= head.len() || !is_invalid() && (controls < 8 || controls * 4 <= head.len())
+    {
+        return Ok(());
+    }
     let zeros = |parity| head.iter().skip(parity).step_by(2).filter(|&&byte| byte == 0).count();
-    match (binary, zeros(0) * 4 > head.len(), zeros(1) * 4 > head.len()) {
-        (false, ..) => Ok(()),
-        (_, false, true) => Err("binary data, or UTF-16 that needs --encoding utf-16le"),
-        (_, true, false) => Err("binary data, or UTF-16 that needs --encoding utf-16be"),
+    match (zeros(0) * 4 > head.len(), zeros(1) * 4 > head.len()) {
+        (false, true) => Err("binary data, or UTF-16 that needs --encoding utf-16le"),
+        (true, false) => Err("binary data, or UTF-16 that needs --encoding utf-16be"),
         _ => Err("binary data"),
     }
 }
@@ -81,7 +80,7 @@ pub(super) fn format(head: &str, path: &Path) -> Result<Format, Foreign> {
             Err("a Git LFS pointer, not the file itself")
         }
         _ if is_table(&lines) => Err("a table"),
-        _ if is_tagged(&lines) => Err("text with HTML or XML tags"),
+        _ if head.contains('<') && is_tagged(&lines) => Err("text with HTML or XML tags"),
         _ if plain::is_wikitext(head) => Ok(Format::WikiText),
         _ => Ok(Format::Text),
     }

@@ -70,7 +70,7 @@ impl<'a> Feed<'a> {
         if let Err(what) = detect::check_is_text(head) {
             return foreign(what);
         }
-        let head = String::from_utf8_lossy(head);
+        let head = encoding_rs::UTF_8.decode_without_bom_handling(head).0;
         let format = match options.format.map_or_else(|| detect::format(&head, &input.path), Ok) {
             Ok(format) => format,
             Err(what) => return foreign(what),
