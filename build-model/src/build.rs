@@ -107,8 +107,8 @@ impl Plan {
         let matrices = crate::job::beside(write_fst, || {
             let sources = count()?;
             let paths = [PartKind::Pnpmi, PartKind::Counts].map(|kind| output.staged(kind));
-            matrix::write(job, self, &sources, self.shards.all(), paths)
-                .inspect(|_| sources.discard())
+            let write = || matrix::write(job, self, &sources, self.shards.all(), paths);
+            disk::flushing(&output.staging(), write).inspect(|_| sources.discard())
         })?;
         let index =
             RowFile { path: output.staged(PartKind::Strongest), rows: matrices.pnpmi.rows.clone() };

@@ -79,10 +79,9 @@ impl Board<'_> {
         let folder =
             tempfile::Builder::new().prefix(&format!("{stage}-{task}-")).tempdir_in(self.0);
         let folder = folder.map_err(Error::io("write to", self.0))?;
-        let result = work(&Scratch::create(folder.path().into())?)?;
-        for entry in folder.path().read_dir().map_err(Error::io("read", folder.path()))?.flatten() {
-            disk::sync(&entry.path())?;
-        }
+        let scratch = Scratch::create(folder.path().into())?;
+        let result = disk::flushing(folder.path(), || work(&scratch))?;
+        disk::sync_files(folder.path())?;
         let description = folder.path().join("result.json");
         let json = serde_json::to_vec(&result)
             .map_err(|cause| Error::io("write", &description)(cause.into()))?;
@@ -306,7 +305,8 @@ impl Coordinator {
             };
             let pnpmi =
                 || join(PartKind::Pnpmi, known, sums.iter().map(|sum| &sum.0.pnpmi).collect());
-            let (pnpmi, counts) = rayon::join(pnpmi, || (!plan.no_counts).then(counts).transpose());
+            let both = || Ok(rayon::join(pnpmi, || (!plan.no_counts).then(counts).transpose()));
+            let (pnpmi, counts) = disk::flushing(&output.staging(), both)?;
             let matrices = Matrices {
                 pnpmi: pnpmi?,
                 counts: counts?,

@@ -59,14 +59,23 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     sync(path)
 }
 
-/// Runs `work`, which writes `paths`, and keeps the disk busy meanwhile: left alone, the kernel
-/// would start writing only at the final sync.
-pub(crate) fn flushing<T>(paths: &[&Path], work: impl FnOnce() -> Result<T>) -> Result<T> {
+/// Syncs the files in a folder.
+pub(crate) fn sync_files(folder: &Path) -> Result<()> {
+    let mut entries = folder.read_dir().map_err(Error::io("read", folder))?.flatten();
+    // One that has been discarded meanwhile needs no sync.
+    entries.try_for_each(|entry| {
+        sync(&entry.path()).or_else(|error| if entry.path().exists() { Err(error) } else { Ok(()) })
+    })
+}
+
+/// Runs `work`, which writes into `folder`, and keeps the disk busy meanwhile: left alone, the
+/// kernel would start writing only at the final sync.
+pub(crate) fn flushing<T>(folder: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let (working, done) = mpsc::channel::<()>();
     // The kernel reports a failed write to one sync only, so an error here fails the build.
     let flush = move || {
-        while done.recv_timeout(Duration::from_millis(250)) == Err(RecvTimeoutError::Timeout) {
-            paths.iter().try_for_each(|path| sync(path))?;
+        while done.recv_timeout(Duration::from_millis(100)) == Err(RecvTimeoutError::Timeout) {
+            sync_files(folder)?;
         }
         Ok(())
     };

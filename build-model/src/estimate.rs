@@ -24,11 +24,11 @@ pub(crate) fn check_disk(
     enforce: bool,
 ) -> Result<()> {
     let (model, temporary) = estimate(job, plan);
-    job.monitor.note(&format!(
-        "Expecting to need about {} of disk for the model, and {} more for temporary files",
-        ByteSize(model),
-        ByteSize(temporary)
-    ));
+    let mut note = format!("Expecting to need about {} of disk for the model", ByteSize(model));
+    if temporary > 0 {
+        note += &format!(", and {} more for temporary files", ByteSize(temporary));
+    }
+    job.monitor.note(&note);
     let device = |path: &Path| path.metadata().map(|metadata| metadata.dev()).ok();
     let shared = if device(output) == device(scratch) { temporary } else { 0 };
     for (path, needed) in [(output, model + shared), (scratch, temporary)] {

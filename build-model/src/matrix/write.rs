@@ -12,7 +12,7 @@ use super::row_file::{RowFile, RowWriter};
 use super::scorer::{Positive, Scorer};
 use crate::build::Plan;
 use crate::count::{Cells, RowSink, Sources};
-use crate::{Job, Result, Unit, disk};
+use crate::{Job, Result, Unit};
 
 /// The two matrices, or a range of their rows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,9 +52,7 @@ pub(crate) fn write(
             .transpose()?,
         pairs: Default::default(),
     };
-    let paths: Vec<_> =
-        [&sink.pnpmi].into_iter().chain(&sink.counts).map(|w| &*w.file.path).collect();
-    disk::flushing(&paths, || sources.sum_into(job, (&vocabulary.classes, shards), wanted, &sink))?;
+    sources.sum_into(job, (&vocabulary.classes, shards), wanted, &sink)?;
     let [positive_pairs, counted_pairs] = sink.pairs.map(AtomicU64::into_inner);
     Ok(Matrices {
         pnpmi: sink.pnpmi.file,
