@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Result;
-use crate::bag::{Bag, for_each_pair};
+use crate::bag::Bag;
 
 /// The cohesion of two texts.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -140,8 +140,8 @@ impl<'a> TextScorer<'a> {
         b: &Bag,
         mut visit: impl FnMut(usize, usize, f64),
     ) -> Result<()> {
-        for_each_pair(self.model(), &a.ids, &b.ids, &mut visit)?;
-        for_each_pair(self.model(), &b.ids, &a.ids, |j, i, pnpmi| visit(i, j, pnpmi))?;
+        self.model().for_each_positive_pair(&a.ids, &b.ids, &mut visit)?;
+        self.model().for_each_positive_pair(&b.ids, &a.ids, |j, i, pnpmi| visit(i, j, pnpmi))?;
         for (i, id) in a.ids.iter().enumerate() {
             b.ids.binary_search(id).into_iter().for_each(|j| visit(i, j, 1.0));
         }

@@ -10,7 +10,6 @@ use lexassoc_model::text::{Tokens, sentences};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::bag::for_each_pair;
 use crate::{Bag, Error, Result, TextScorer, stats};
 
 /// The tightness of a text.
@@ -93,7 +92,7 @@ impl<'s, 'm> Reading<'s, 'm> {
         let mut ids: Vec<_> = self.known.into_iter().collect();
         ids.sort_unstable();
         let mut sum = 0.0;
-        for_each_pair(self.scorer.model(), &ids, &ids, |_, _, pnpmi| sum += pnpmi)?;
+        self.scorer.model().for_each_positive_pair(&ids, &ids, |_, _, pnpmi| sum += pnpmi)?;
         let words = ids.len() + self.unknown.len();
         Ok(Tightness {
             tightness: (words > 1).then(|| sum / (words * (words - 1) / 2) as f64),

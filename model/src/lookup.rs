@@ -52,6 +52,17 @@ impl Model {
         self.check(PartKind::Pnpmi, look_up(rows, self.totals().words, pairs, out))
     }
 
+    /// Calls `visit` with the indexes and PNPMI of each positive pair of a word of `rarer` and a more
+    /// frequent word of `commoner`. Both must be known words in rising order of id.
+    pub fn for_each_positive_pair(
+        &self,
+        rarer: &[WordId],
+        commoner: &[WordId],
+        visit: impl FnMut(usize, usize, f64),
+    ) -> Result<()> {
+        self.check(PartKind::Pnpmi, look_across(self.rows(PartKind::Pnpmi), rarer, commoner, visit))
+    }
+
     /// The counts behind two words of the vocabulary. A word meets itself wherever it occurs.
     pub fn pair_counts(&self, a: WordId, b: WordId) -> Result<PairCounts> {
         self.pair_counts_with(a, b, &mut counts::Block::default())
@@ -151,6 +162,73 @@ fn look_up(
         out.extend(group.iter().enumerate().map(|(i, &[a, b])| {
             if a == b && a < known { 1.0 } else { pnpmi::dequantise(parsed[i].value(cells[i])) }
         }));
+    }
+    Ok(())
+}
+
+/// As [`look_up`], but each row is opened once for all its columns.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+fn look_across<V: FnMut(usize, usize, f64)>(
+    rows: Rows<'_>,
+    rarer: &[WordId],
+    commoner: &[WordId],
+    mut visit: V,
+) -> Result<(), Malformed> {
+    const GROUP: usize = 16;
+    /// Up to this many columns, the look-ups of a group of rows are made together.
+    const FEW: usize = 128;
+    /// Reading a row's cell costs about this many times less than a look-up.
+    const CELLS_PER_LOOKUP: usize = 8;
+    // For each row, the index of each column that it has, and the cell.
+    let mut found = vec![[0; 2]; GROUP * commoner.len().min(FEW)];
+    for (group, first) in rarer.chunks(GROUP).zip((0..).step_by(GROUP)) {
+        group.iter().for_each(|&id| rows.prefetch(id));
+        for &id in group {
+            prefetch_index(rows.get(id)?, 0);
+        }
+        let mut opened = [(pnpmi::Row::default(), &commoner[..0]); GROUP];
+        for (&id, (row, columns)) in group.iter().zip(&mut opened) {
+            *row = pnpmi::Row::new(rows.get(id)?)?;
+            *columns = &commoner[..commoner.partition_point(|&column| column < id)];
+            row.prefetch_columns(&columns[..columns.len().min(FEW)]);
+        }
+        let (mut ends, mut end) = ([0; GROUP + 1], 0);
+        for (i, (row, columns)) in opened.iter().enumerate() {
+            for (j, &column) in columns.iter().enumerate().filter(|_| columns.len() <= FEW) {
+                let cell = row.find(column);
+                row.prefetch_value(cell);
+                // Whether a pair is there cannot be predicted, so there is no branch on it.
+                found[end] = [j, cell];
+                end += usize::from(cell != usize::MAX);
+            }
+            ends[i + 1] = end;
+        }
+        for (i, (row, columns)) in opened.iter().enumerate() {
+            let mut visit = |j, value| {
+                if value > 0 {
+                    visit(first + i, j, pnpmi::dequantise(value));
+                }
+            };
+            if columns.len() <= FEW {
+                for &[j, cell] in &found[ends[i]..ends[i + 1]] {
+                    visit(j, row.value(cell));
+                }
+            } else if columns.len() * CELLS_PER_LOOKUP < row.len() {
+                for (j, &column) in columns.iter().enumerate() {
+                    visit(j, row.get(column));
+                }
+            } else {
+                let mut j = 0;
+                row.for_each(0..columns[columns.len() - 1] + 1, |column, value| {
+                    while columns[j] < column {
+                        j += 1;
+                    }
+                    if columns[j] == column {
+                        visit(j, value);
+                    }
+                });
+            }
+        }
     }
     Ok(())
 }

@@ -130,6 +130,17 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// The same for some columns that rise. Those past the head all start their search alike.
+    #[inline(always)]
+    pub fn prefetch_columns(&self, columns: &[u32]) {
+        for &column in columns {
+            self.prefetch_column(column);
+            if (column / BLOCK_COLUMNS) as usize >= self.head.len() {
+                break;
+            }
+        }
+    }
+
     /// Which cell has this column; `usize::MAX` if none has.
     #[inline(always)]
     pub fn find(&self, column: u32) -> usize {
