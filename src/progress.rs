@@ -48,7 +48,7 @@ impl Progress for TerminalProgress {
 }
 
 /// Writes a line to standard error. Unlike `eprintln!` it does not panic if that is closed.
-pub(crate) fn tell(message: impl std::fmt::Display) {
+pub fn tell(message: impl std::fmt::Display) {
     use std::io::Write;
     let _ = writeln!(std::io::stderr(), "{message}");
 }

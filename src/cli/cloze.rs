@@ -5,8 +5,8 @@ use clap::Args;
 use lexassoc_model::Model;
 
 use super::flags::{EncodingFlag, LexiconFlag, check_output};
-use super::print::{self, count};
-use crate::cloze::{self, Accuracy, Explanation, Method, Scorer, Solver, Story, Summary, System};
+use super::print;
+use crate::cloze::{self, Explanation, Method, Scorer, Solver, Story, System};
 
 /// Choose the right ending of Story Cloze stories
 #[derive(Debug, Args)]
@@ -74,7 +74,7 @@ impl Cloze {
             }
             summaries.push(summary);
         }
-        if self.json { print::json(summaries) } else { show_summaries(&summaries) }
+        if self.json { print::json(summaries) } else { print::summaries(&summaries) }
     }
 
     fn explain(&self, solver: &Solver, mut stories: &[Story], name: Option<&str>) -> Result<()> {
@@ -93,41 +93,6 @@ impl Cloze {
             explanation => show_explanation(story, &explanation),
         })
     }
-}
-
-/// An accuracy and its interval, as two cells.
-pub(super) fn cells(Accuracy { accuracy, interval }: Accuracy) -> [String; 2] {
-    [
-        print::score(accuracy),
-        interval.map_or("-".into(), |[low, high]| format!("{low:.3}-{high:.3}")),
-    ]
-}
-
-fn show_summaries(summaries: &[Summary]) -> Result<()> {
-    let rows = summaries.iter().flat_map(|summary| {
-        let [stories, answered, ties] =
-            [summary.stories, summary.answered, summary.tie_breaks].map(|n| count(n as u64));
-        let [accuracy, interval] = cells(summary.of_answered);
-        let control = summary.ending_only.map(|control| {
-            [&["ending only".into(), stories.clone(), stories.clone()], &cells(control)[..]]
-                .concat()
-        });
-        [vec![
-            summary.system.into(),
-            stories,
-            answered,
-            accuracy,
-            interval,
-            print::score(summary.accuracy_of_all),
-            ties,
-        ]]
-        .into_iter()
-        .chain(control)
-    });
-    print::table(
-        &["system", "stories", "answered", "accuracy", "95% interval", "of all", "tie-breaks"],
-        rows,
-    )
 }
 
 fn show_explanation(story: &Story, explanation: &Explanation) -> Result<()> {

@@ -4,7 +4,6 @@ use anyhow::Result;
 use clap::Args;
 use lexassoc_model::Model;
 
-use super::cloze::cells;
 use super::flags::{EncodingFlag, LexiconFlag, check_output};
 use super::print::{self, count};
 use crate::cloze::{self, TrainOptions};
@@ -86,7 +85,7 @@ impl ClozeTrain {
         let title = format!("{}-fold cross-validation", training.folds);
         print::table(
             &[&title, "accuracy", "95% interval"],
-            rows.map(|(name, accuracy)| [&[name.into()], &cells(accuracy)[..]].concat()),
+            rows.map(|(name, accuracy)| [&[name.into()], &print::accuracy(accuracy)[..]].concat()),
         )
     }
 }

@@ -18,7 +18,7 @@ use crate::files::TextFile;
 use crate::{TerminalProgress, TextScorer};
 
 /// A parser for one of `names`, which help and completions then list.
-pub(super) fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+pub fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
 where
     T: FromStr<Err = String> + Clone + Send + Sync + 'static,
 {
@@ -156,13 +156,15 @@ impl MeasureFlags {
 }
 
 #[derive(Debug, Args)]
-pub(super) struct EncodingFlag {
+#[allow(missing_docs, reason = "clap would take it for the description of the command")]
+pub struct EncodingFlag {
     /// The encoding of files without a byte-order mark [default: utf-8]
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
 }
 
 impl EncodingFlag {
+    /// The file at `path`, in this encoding.
     pub fn file(&self, path: &Path) -> TextFile {
         TextFile { path: path.into(), encoding: self.encoding.clone() }
     }
@@ -213,9 +215,16 @@ pub(super) fn check_output<'a>(
     model: &Model,
     inputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
     let parts = model.manifest().parts.values().map(|part| &*part.file).chain([MANIFEST_FILE]);
-    let mut inputs = parts.map(|name| model.path().join(name)).chain(inputs.into_iter().cloned());
+    keep_inputs(
+        output,
+        parts.map(|name| model.path().join(name)).chain(inputs.into_iter().cloned()),
+    )
+}
+
+/// Refuses an output that is one of `inputs`.
+pub fn keep_inputs(output: &Path, mut inputs: impl Iterator<Item = PathBuf>) -> Result<()> {
+    let Ok(target) = output.canonicalize() else { return Ok(()) };
     if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
         anyhow::bail!(
             "{} is an input of this command, and would be lost. Choose another output",

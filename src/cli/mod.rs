@@ -13,7 +13,7 @@ mod merge;
 mod neighbors;
 mod pair;
 mod preview;
-mod print;
+pub mod print;
 mod report;
 mod schemas;
 mod stream;
@@ -26,11 +26,12 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 pub use build::{BuildFlags, summary};
+pub use flags::{EncodingFlag, choice, keep_inputs};
 pub use info::Info;
 pub use merge::MergeFlags;
-pub use schemas::schemas;
+pub use schemas::{schema, schemas};
 
-use crate::progress::tell;
+pub use crate::progress::tell;
 
 /// Word association from large corpora: count which words share a paragraph, then ask.
 #[derive(Debug, Parser)]
@@ -93,12 +94,20 @@ impl Command {
 /// status: 0 on success, 2 on wrong usage, 1 on any other failure.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let _failpoints = lexassoc_build::failpoints_from_environment();
+    parse_and_run(arguments, |cli: Cli| cli.command.run())
+}
+
+/// The same for any program of ours.
+pub fn parse_and_run<C: Parser>(
+    arguments: impl IntoIterator<Item = OsString>,
+    command: impl FnOnce(C) -> Result<()>,
+) -> u8 {
     // Past `ulimit -f` a write should fail with its path, and not kill the process.
     let _ = signal_hook::flag::register(
         signal_hook::consts::SIGXFSZ,
         std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false)),
     );
-    let error = match Cli::try_parse_from(arguments).map(|cli| cli.command.run()) {
+    let error = match C::try_parse_from(arguments).map(command) {
         Ok(Ok(())) => return 0,
         Ok(Err(error)) => error,
         Err(usage) => {

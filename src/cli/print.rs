@@ -6,6 +6,8 @@ use anyhow::{Result, anyhow};
 use comfy_table::{CellAlignment, Table, presets};
 use serde::Serialize;
 
+use crate::cloze::{Accuracy, Summary};
+
 /// The reader of standard output has gone, as `head` does. That ends a command quietly.
 #[derive(Debug, thiserror::Error)]
 #[error("standard output is closed")]
@@ -19,7 +21,8 @@ pub(super) fn bytes(bytes: &[u8]) -> Result<()> {
     })
 }
 
-pub(super) fn line(text: impl std::fmt::Display) -> Result<()> {
+/// One line.
+pub fn line(text: impl std::fmt::Display) -> Result<()> {
     bytes(format!("{text}\n").as_bytes())
 }
 
@@ -29,14 +32,14 @@ pub(super) fn push_json(value: &impl Serialize, out: &mut Vec<u8>) {
 }
 
 /// One object a line.
-pub(super) fn json<T: Serialize>(values: impl IntoIterator<Item = T>) -> Result<()> {
+pub fn json<T: Serialize>(values: impl IntoIterator<Item = T>) -> Result<()> {
     let mut out = Vec::new();
     values.into_iter().for_each(|value| push_json(&value, &mut out));
     bytes(&out)
 }
 
 /// A table whose columns of numbers are set right. An empty header is left out.
-pub(super) fn table<R: Into<Vec<String>>>(
+pub fn table<R: Into<Vec<String>>>(
     header: &[&str],
     rows: impl IntoIterator<Item = R>,
 ) -> Result<()> {
@@ -60,17 +63,17 @@ pub(super) fn table<R: Into<Vec<String>>>(
 }
 
 /// Names and their values, one a line.
-pub(super) fn facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Result<()> {
+pub fn facts<'a>(facts: impl IntoIterator<Item = (&'a str, String)>) -> Result<()> {
     table(&[], facts.into_iter().map(|(name, value)| [name.into(), value]))
 }
 
 /// A score to four places, or a dash.
-pub(super) fn score(score: impl Into<Option<f64>>) -> String {
+pub fn score(score: impl Into<Option<f64>>) -> String {
     score.into().map_or("-".into(), |score| format!("{score:.4}"))
 }
 
 /// A share in percent, or a dash.
-pub(super) fn percent(share: impl Into<Option<f64>>) -> String {
+pub fn percent(share: impl Into<Option<f64>>) -> String {
     share.into().map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
 }
 
@@ -81,6 +84,39 @@ pub(super) fn push_score(score: Option<f64>, out: &mut Vec<u8>) {
 }
 
 /// A count with thousands separators.
-pub(super) fn count(count: impl Into<u64>) -> String {
+pub fn count(count: impl Into<u64>) -> String {
     indicatif::HumanCount(count.into()).to_string()
+}
+
+/// An accuracy and its interval, as two cells.
+pub fn accuracy(Accuracy { accuracy, interval }: Accuracy) -> [String; 2] {
+    [score(accuracy), interval.map_or("-".into(), |[low, high]| format!("{low:.3}-{high:.3}"))]
+}
+
+/// A table of Story Cloze results.
+pub fn summaries(summaries: &[Summary]) -> Result<()> {
+    let rows = summaries.iter().flat_map(|summary| {
+        let [stories, answered, ties] =
+            [summary.stories, summary.answered, summary.tie_breaks].map(|n| count(n as u64));
+        let [share, interval] = accuracy(summary.of_answered);
+        let control = summary.ending_only.map(|control| {
+            [&["ending only".into(), stories.clone(), stories.clone()], &accuracy(control)[..]]
+                .concat()
+        });
+        [vec![
+            summary.system.into(),
+            stories,
+            answered,
+            share,
+            interval,
+            score(summary.accuracy_of_all),
+            ties,
+        ]]
+        .into_iter()
+        .chain(control)
+    });
+    table(
+        &["system", "stories", "answered", "accuracy", "95% interval", "of all", "tie-breaks"],
+        rows,
+    )
 }

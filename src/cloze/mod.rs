@@ -35,7 +35,11 @@ mod trained;
 pub use explain::{Explanation, Link};
 pub use lexicon::Lexicon;
 pub use results::{Accuracy, Summary, write_predictions};
-pub use sentiment::{SentenceSentiment, SentimentWord};
-pub use solver::{Decision, Method, Rule, Solver, System};
-pub use stories::{Story, WholeStory, find_story, read_stories, read_whole_stories};
+pub use sentiment::{
+    Reader as SentimentReader, SentenceSentiment, SentimentWord, of_story as story_sentiment,
+};
+pub use solver::{Decision, Method, Rule, Solver, System, by_score};
+pub use stories::{
+    FIRST_ENDING, Story, WholeStory, find_story, read_stories, read_whole_stories, stories_in,
+};
 pub use trained::{Scorer, TrainOptions, Training, train};

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, Rule, Story};
-use crate::files::{Saved, as_text};
-use crate::{Error, Result, stats};
+use crate::files::Saved;
+use crate::{Result, stats};
 
 /// A share of right answers.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -19,7 +19,8 @@ pub struct Accuracy {
 }
 
 impl Accuracy {
-    pub(super) fn new(correct: Option<usize>, trials: usize) -> Self {
+    /// `correct` is `None` if the answers are not known.
+    pub fn new(correct: Option<usize>, trials: usize) -> Self {
         let correct = correct.filter(|_| trials > 0);
         Self {
             accuracy: correct.map(|k| k as f64 / trials as f64),
@@ -72,40 +73,11 @@ impl Summary {
     }
 }
 
-/// Writes each story's id, the ending chosen (1, 2 or nothing) and the rule that decided: as JSON
-/// Lines if `path` ends in `.jsonl` or `.json`, tab-separated if in `.tsv`, and else as CSV.
+/// Writes each story's id, the ending chosen (1, 2 or nothing) and the rule that decided, in the
+/// format that [`Saved::table`] takes from the path.
 pub fn write_predictions(stories: &[Story], decisions: &[Decision], path: &Path) -> Result<()> {
-    #[derive(Serialize)]
-    struct Prediction<'a> {
-        #[serde(rename = "InputStoryid")]
-        id: &'a str,
-        #[serde(rename = "AnswerRightEnding")]
-        ending: Option<usize>,
-        #[serde(rename = "DecidedBy")]
-        rule: Rule,
-    }
-    let predictions = stories.iter().zip(decisions).map(|(story, decision)| Prediction {
-        id: &story.id,
-        ending: decision.ending.map(|index| index + 1),
-        rule: decision.rule,
+    let rows = stories.iter().zip(decisions).map(|(story, Decision { ending, rule })| {
+        [story.id.clone().into(), ending.map(|index| index + 1).into(), rule.name().into()]
     });
-    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut saved = Saved::create(path)?;
-    let write = || {
-        if extension.starts_with("json") {
-            return { predictions }.try_for_each(|prediction| {
-                serde_json::to_writer(&mut saved.file, &prediction)?;
-                std::io::Write::write_all(&mut saved.file, b"\n")
-            });
-        }
-        let mut table = csv::WriterBuilder::new()
-            .delimiter(if extension == "tsv" { b'\t' } else { b',' })
-            .from_writer(&mut saved.file);
-        { predictions }.try_for_each(|prediction| {
-            table.serialize(Prediction { id: &as_text(prediction.id), ..prediction })
-        })?;
-        table.flush()
-    };
-    write().map_err(Error::io("write", path))?;
-    saved.finish()
+    Saved::create(path)?.table(["InputStoryid", "AnswerRightEnding", "DecidedBy"], rows)
 }

@@ -102,14 +102,14 @@ pub(super) struct Word {
 /// Reads English sentences. It has the default tokeniser, whatever the model's is, because a model
 /// may drop negators or keep capitals.
 #[derive(Debug, Clone)]
-pub(super) struct Reader {
+pub struct Reader {
     tokeniser: Tokeniser,
     stop_words: StopWords,
     tokens: Tokens,
 }
 
-impl Reader {
-    pub fn new() -> Self {
+impl Default for Reader {
+    fn default() -> Self {
         // The list has "won" as half of "won't", which this tokeniser keeps whole.
         let words = StopWords::english(Split::Words)
             .to_sorted_vec()
@@ -121,8 +121,15 @@ impl Reader {
             tokens: Tokens::default(),
         }
     }
+}
 
-    pub fn words(&mut self, sentence: &str) -> Vec<Word> {
+impl Reader {
+    /// The sentiment of one sentence.
+    pub fn sentiment(&mut self, sentence: &str, lexicon: &Lexicon) -> SentenceSentiment {
+        SentenceSentiment::of(&self.words(sentence), lexicon)
+    }
+
+    pub(super) fn words(&mut self, sentence: &str) -> Vec<Word> {
         let mut words = Vec::with_capacity(16);
         for clause in sentence.split([',', ';', ':', '!', '?']) {
             let mut reach = 0;
@@ -175,7 +182,7 @@ fn turn(sum: f64, twist: Option<i8>) -> f64 {
 }
 
 /// The sentiment of consecutive sentences. Each twist turns all that came before it.
-pub(super) fn of_story(sentences: &[SentenceSentiment]) -> f64 {
+pub fn of_story(sentences: &[SentenceSentiment]) -> f64 {
     sentences.iter().fold(0.0, |sum, sentence| {
         let before = sentence.twist.map_or(sum, |sign| f64::from(sign) * sum.abs());
         turn(before + sentence.value, None)
@@ -210,8 +217,7 @@ mod tests {
         let lexicon = Lexicon::from(std::collections::BTreeMap::from(
             values.map(|(word, value)| (word.to_owned(), value)),
         ));
-        let read =
-            |sentence: &&str| SentenceSentiment::of(&Reader::new().words(sentence), &lexicon);
+        let read = |sentence: &&str| Reader::default().sentiment(sentence, &lexicon);
         of_story(&sentences.iter().map(read).collect::<Vec<_>>())
     }
 

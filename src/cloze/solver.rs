@@ -100,7 +100,7 @@ pub(super) struct Tools<'a> {
 
 impl<'a> Tools<'a> {
     pub fn new(model: &'a Model) -> Self {
-        Self { reader: Reader::new(), texts: TextScorer::new(model), stems: Default::default() }
+        Self { reader: Reader::default(), texts: TextScorer::new(model), stems: Default::default() }
     }
 
     /// Runs `work` on each item in parallel. A thread keeps its tools, and what they remember.
@@ -203,7 +203,8 @@ pub(super) fn by_sentiment(context: f64, endings: [f64; 2]) -> Option<Decision> 
         .map(|(ending, rule)| Decision { ending: Some(ending), rule })
 }
 
-pub(super) fn by_score(story: &Story, scores: [f64; 2], rule: Rule) -> Decision {
+/// Chooses the ending with the higher score, by `rule`. A checksum of the endings breaks a tie.
+pub fn by_score(story: &Story, scores: [f64; 2], rule: Rule) -> Decision {
     let [first, second] =
         story.endings.each_ref().map(|ending| (crc32fast::hash(ending.as_bytes()), ending));
     let (ending, rule) = larger(scores)

@@ -1,7 +1,7 @@
 //! Story files.
 
 use crate::Result;
-use crate::files::{Column, TextFile, number};
+use crate::files::{Column, Table, TextFile, number};
 
 /// A Story Cloze item.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,55 +19,64 @@ pub struct Story {
 /// Five sentences, as in the ROCStories.
 pub type WholeStory = [String; 5];
 
-const fn required(names: &'static [&'static str]) -> Column {
-    Column { names, required: true }
-}
-
 const CONTEXT: [Column; 4] = [
-    required(&["InputSentence1", "sentence1"]),
-    required(&["InputSentence2", "sentence2"]),
-    required(&["InputSentence3", "sentence3"]),
-    required(&["InputSentence4", "sentence4"]),
+    Column::required(&["InputSentence1", "sentence1"]),
+    Column::required(&["InputSentence2", "sentence2"]),
+    Column::required(&["InputSentence3", "sentence3"]),
+    Column::required(&["InputSentence4", "sentence4"]),
 ];
+
+/// The column that only a table of Story Cloze items has.
+pub const FIRST_ENDING: Column =
+    Column::required(&["RandomFifthSentenceQuiz1", "sentence_quiz1", "ending1"]);
 
 /// Reads CSV, TSV or JSON Lines with the official or the Hugging Face column names.
 pub fn read_stories(file: &TextFile) -> Result<Vec<Story>> {
+    Ok(stories_in(&file.table()?)?.into_iter().map(|(_, story)| story).collect())
+}
+
+/// The same, each with its line.
+pub fn stories_in(table: &Table) -> Result<Vec<(u64, Story)>> {
     let [first, second, third, fourth] = CONTEXT;
-    let rows = file.table(&[
+    let rows = table.rows(&[
         first,
         second,
         third,
         fourth,
-        required(&["RandomFifthSentenceQuiz1", "sentence_quiz1", "ending1"]),
-        required(&["RandomFifthSentenceQuiz2", "sentence_quiz2", "ending2"]),
-        Column { names: &["InputStoryid", "story_id", "id"], required: false },
-        Column { names: &["AnswerRightEnding", "answer"], required: false },
+        FIRST_ENDING,
+        Column::required(&["RandomFifthSentenceQuiz2", "sentence_quiz2", "ending2"]),
+        Column::optional(&["InputStoryid", "story_id", "id"]),
+        Column::optional(&["AnswerRightEnding", "answer"]),
     ])?;
     let labelled = rows.iter().any(|(_, [.., answer])| !answer.is_empty());
-    let story =
-        |(index, (line, [a, b, c, d, first, second, id, answer])): (usize, (u64, [String; 8]))| {
-            let answer = match number(&answer) {
+    let mut stories = Vec::with_capacity(rows.len());
+    for (line, [a, b, c, d, first, second, id, answer]) in rows {
+        let answer = match number(&answer) {
             _ if !labelled => None,
             Some(1.0) => Some(0),
             Some(2.0) => Some(1),
-            _ => return Err(file.error(
-                Some(line),
-                format!(
-                    "AnswerRightEnding is {answer:?}. It must be 1 or 2 in every row, or in none"
-                ),
-            )),
+            _ => {
+                let rule = "It must be 1 or 2 in every row, or in none";
+                let problem = format!("AnswerRightEnding is {answer:?}. {rule}");
+                return Err(table.file.error(Some(line), problem));
+            }
         };
-            let id = if id.is_empty() { (index + 1).to_string() } else { id };
-            Ok(Story { id, context: [a, b, c, d], endings: [first, second], answer })
-        };
-    rows.into_iter().enumerate().map(story).collect()
+        let id = if id.is_empty() { (stories.len() + 1).to_string() } else { id };
+        stories.push((line, Story { id, context: [a, b, c, d], endings: [first, second], answer }));
+    }
+    Ok(stories)
 }
 
 /// Reads a table with the columns `sentence1` to `sentence5`.
 pub fn read_whole_stories(file: &TextFile) -> Result<Vec<WholeStory>> {
     let [first, second, third, fourth] = CONTEXT;
-    let rows =
-        file.table(&[first, second, third, fourth, required(&["sentence5", "InputSentence5"])])?;
+    let rows = file.table()?.rows(&[
+        first,
+        second,
+        third,
+        fourth,
+        Column::required(&["sentence5", "InputSentence5"]),
+    ])?;
     Ok(rows.into_iter().map(|(_, sentences)| sentences).collect())
 }
 

@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 /// What stands between fields.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Separator {
+pub enum Separator {
+    /// This ASCII character.
     Byte(u8),
+    /// Any white space.
     Spaces,
 }
 
@@ -118,6 +120,6 @@ fn is_broken_row(line: &str, row: &str) -> bool {
 }
 
 /// A finite number, with a decimal point or a decimal comma.
-pub(crate) fn number(field: &str) -> Option<f64> {
+pub fn number(field: &str) -> Option<f64> {
     field.replace(',', ".").replace('−', "-").parse().ok().filter(|number: &f64| number.is_finite())
 }

@@ -6,9 +6,9 @@ mod saved;
 mod table;
 mod text;
 
-pub(crate) use fields::{SEPARATORS, Separator, column_key, number, parse_lines};
+pub(crate) use fields::{SEPARATORS, column_key, parse_lines};
+pub use fields::{Separator, number};
 pub(crate) use pairs::{PairKind, PairLayout};
-pub use saved::spreadsheet_cell;
-pub(crate) use saved::{Saved, as_text};
-pub(crate) use table::Column;
+pub use saved::{Saved, spreadsheet_cell};
+pub use table::{Column, Row, Table};
 pub use text::TextFile;

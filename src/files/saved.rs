@@ -6,19 +6,21 @@ use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use serde_json::Value;
 use tempfile::TempPath;
 
 use crate::{Error, Result};
 
 /// A file that appears whole or not at all. A device or a pipe is written directly.
 #[derive(Debug)]
-pub(crate) struct Saved {
+pub struct Saved {
     path: PathBuf,
-    pub file: BufWriter<File>,
+    pub(crate) file: BufWriter<File>,
     temporary: Option<(TempPath, PathBuf)>,
 }
 
 impl Saved {
+    /// Fails at once if the file cannot be written.
     pub fn create(path: &Path) -> Result<Self> {
         let open = || {
             if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
@@ -39,17 +41,50 @@ impl Saved {
     }
 
     /// Writes a small file at once.
-    pub fn whole(path: &Path, bytes: &[u8]) -> Result<()> {
+    pub(crate) fn whole(path: &Path, bytes: &[u8]) -> Result<()> {
         let mut saved = Self::create(path)?;
         saved.write(bytes)?;
         saved.finish()
     }
 
-    pub fn write(&mut self, bytes: &[u8]) -> Result<()> {
+    /// Writes a table: as JSON Lines if the name ends in `.jsonl` or `.json`, tab-separated if in `.tsv`,
+    /// and else as CSV.
+    pub fn table<const N: usize>(
+        mut self,
+        names: [&str; N],
+        mut rows: impl Iterator<Item = [Value; N]>,
+    ) -> Result<()> {
+        let extension = self.path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let mut write = || {
+            if extension.starts_with("json") {
+                return rows.try_for_each(|row| {
+                    let mut json = serde_json::Serializer::new(&mut self.file);
+                    serde::Serializer::collect_map(&mut json, names.iter().zip(row))?;
+                    self.file.write_all(b"\n")
+                });
+            }
+            let mut table = csv::WriterBuilder::new()
+                .delimiter(if extension == "tsv" { b'\t' } else { b',' })
+                .from_writer(&mut self.file);
+            table.write_record(names)?;
+            rows.try_for_each(|row| {
+                table.write_record(row.map(|cell| match cell {
+                    Value::Null => String::new(),
+                    Value::String(text) => as_text(&text).into(),
+                    other => other.to_string(),
+                }))
+            })?;
+            table.flush()
+        };
+        write().map_err(Error::io("write", &self.path))?;
+        self.finish()
+    }
+
+    pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
         self.file.write_all(bytes).map_err(Error::io("write", &self.path))
     }
 
-    pub fn finish(mut self) -> Result<()> {
+    pub(crate) fn finish(mut self) -> Result<()> {
         let finish = || {
             self.file.flush()?;
             self.temporary.map_or(Ok(()), |(temporary, target)| {
@@ -73,7 +108,7 @@ pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
 }
 
 /// The same before any quoting.
-pub(crate) fn as_text(text: &str) -> Cow<'_, str> {
+fn as_text(text: &str) -> Cow<'_, str> {
     let mut cell = Cow::from(text);
     if text.bytes().any(|byte| byte < b' ') {
         cell = text.replace(char::is_control, " ").into();

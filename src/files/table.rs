@@ -10,48 +10,103 @@ const MAX_TITLE_LINES: usize = 20;
 
 /// A column to read.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Column {
+pub struct Column<'a> {
     /// The names that it goes by, the official one first. Case and punctuation do not matter.
-    pub names: &'static [&'static str],
+    pub names: &'a [&'a str],
     /// Whether every row must have it.
     pub required: bool,
 }
 
+impl<'a> Column<'a> {
+    /// A column that every row must fill.
+    pub const fn required(names: &'a [&'a str]) -> Self {
+        Self { names, required: true }
+    }
+
+    /// A column that may be missing or empty.
+    pub const fn optional(names: &'a [&'a str]) -> Self {
+        Self { names, required: false }
+    }
+}
+
 /// A row's line, and its cell in each column asked for. A missing cell is empty.
-pub(crate) type Row<const N: usize> = (u64, [String; N]);
+pub type Row<const N: usize> = (u64, [String; N]);
+
+/// The text of a file that should be a table.
+#[derive(Debug)]
+pub struct Table<'a> {
+    /// Where it came from.
+    pub file: &'a TextFile,
+    /// The whole of it.
+    pub text: String,
+}
 
 impl TextFile {
-    /// The rows of the table, of which there is at least one.
-    pub(crate) fn table<const N: usize>(&self, columns: &[Column; N]) -> Result<Vec<Row<N>>> {
-        let text = self.read()?;
-        let rows = if text.trim_start().starts_with('{') {
-            self.json_rows(&text, columns)?
-        } else {
-            self.separated_rows(&text, columns)?
-        };
+    /// Reads the file, to take it as a table.
+    pub fn table(&self) -> Result<Table<'_>> {
+        Ok(Table { file: self, text: self.read()? })
+    }
+}
+
+impl Table<'_> {
+    /// Whether it is JSON Lines.
+    pub fn is_json(&self) -> bool {
+        self.text.trim_start().starts_with('{')
+    }
+
+    /// Whether its header names `column`. A line of prose with that word between commas does not.
+    pub fn has(&self, column: &Column) -> bool {
+        if self.is_json() {
+            let first = self.text.trim_start().lines().next().unwrap_or("");
+            let object: Map<String, Value> = serde_json::from_str(first).unwrap_or_default();
+            return find(&object.keys().cloned().collect::<Vec<_>>(), column).is_some();
+        }
+        let is_name = |name: &String| name.split(' ').count() <= 4 && !name.ends_with(['.', '!']);
+        self.headers()
+            .any(|(.., names)| names.iter().all(is_name) && find(&names, column).is_some())
+    }
+
+    /// The rows, of which there is at least one.
+    pub fn rows<const N: usize>(&self, columns: &[Column; N]) -> Result<Vec<Row<N>>> {
+        let rows =
+            if self.is_json() { self.json_rows(columns)? } else { self.separated_rows(columns)? };
         for (line, cells) in &rows {
             if let Some((column, _)) =
                 columns.iter().zip(cells).find(|(column, cell)| column.required && cell.is_empty())
             {
-                return Err(self.error(
+                return Err(self.file.error(
                     Some(*line),
                     format!("{} is empty. Fill it in, or remove the row", column.names[0]),
                 ));
             }
         }
         if rows.is_empty() {
-            Err(self.error(None, "it has a header and no rows. Is it the right file?"))
+            Err(self.file.error(None, "it has a header and no rows. Is it the right file?"))
         } else {
             Ok(rows)
         }
     }
 
-    fn json_rows<const N: usize>(&self, text: &str, columns: &[Column; N]) -> Result<Vec<Row<N>>> {
+    fn lines(&self) -> impl Iterator<Item = (u64, &str)> {
+        (1..).zip(self.text.split_inclusive('\n'))
+    }
+
+    /// Each line that could be the header, split at each separator.
+    fn headers(&self) -> impl Iterator<Item = (u64, u8, Vec<String>)> {
+        self.lines().take(MAX_TITLE_LINES).flat_map(|(number, line)| {
+            [b'\t', b',', b';', b'|'].map(|byte| {
+                let names = Separator::Byte(byte).split(line.trim_end_matches('\n'));
+                (number, byte, names.map(String::from).collect())
+            })
+        })
+    }
+
+    fn json_rows<const N: usize>(&self, columns: &[Column; N]) -> Result<Vec<Row<N>>> {
         // Rows nearly always have the keys of the row before.
         let (mut names, mut places) = (Vec::<String>::new(), None);
         let row = |(number, line): (u64, &str)| {
             let object: Map<String, Value> = serde_json::from_str(line).map_err(|cause| {
-                self.error(
+                self.file.error(
                     Some(number),
                     format!("this is not a JSON object (column {}). Fix the line", cause.column()),
                 )
@@ -59,7 +114,8 @@ impl TextFile {
             if places.is_none() || !object.keys().eq(&names) {
                 names = object.keys().cloned().collect();
                 places = Some(
-                    locate(&names, columns).map_err(|problem| self.error(Some(number), problem))?,
+                    locate(&names, columns)
+                        .map_err(|problem| self.file.error(Some(number), problem))?,
                 );
             }
             let cell = |place: Option<usize>| match place.map(|place| &object[&names[place]]) {
@@ -69,35 +125,21 @@ impl TextFile {
             };
             Ok((number, places.unwrap_or([None; N]).map(cell)))
         };
-        (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(row).collect()
+        (1..).zip(self.text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(row).collect()
     }
 
-    fn separated_rows<const N: usize>(
-        &self,
-        text: &str,
-        columns: &[Column; N],
-    ) -> Result<Vec<Row<N>>> {
-        let lines = || (1u64..).zip(text.split_inclusive('\n'));
-        let candidates = lines().take(MAX_TITLE_LINES).flat_map(|(number, line)| {
-            [b'\t', b',', b';', b'|'].map(|byte| {
-                let names: Vec<_> = Separator::Byte(byte)
-                    .split(line.trim_end_matches('\n'))
-                    .map(String::from)
-                    .collect();
-                (number, byte, names)
-            })
-        });
+    fn separated_rows<const N: usize>(&self, columns: &[Column; N]) -> Result<Vec<Row<N>>> {
         // The line with the most wanted names is the header, even if it has to be refused.
         let known = |names: &[String]| {
             columns.iter().filter(|column| find(names, column).is_some()).count()
         };
-        let header = candidates.max_by_key(|(number, _, names)| {
+        let header = self.headers().max_by_key(|(number, _, names)| {
             (known(names), std::cmp::Reverse(*number), names.len())
         });
         let (header_line, separator, names) =
-            header.ok_or_else(|| self.error(None, "it is empty. Is it the right file?"))?;
-        let places =
-            locate(&names, columns).map_err(|problem| self.error(Some(header_line), problem))?;
+            header.ok_or_else(|| self.file.error(None, "it is empty. Is it the right file?"))?;
+        let places = locate(&names, columns)
+            .map_err(|problem| self.file.error(Some(header_line), problem))?;
         let width = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
 
         let mut rows = Vec::new();
@@ -108,7 +150,7 @@ impl TextFile {
                     "this row has {} fields and the header has {width}. Check its separators and quotation marks",
                     cells.len()
                 );
-                return Err(self.error(Some(line), problem));
+                return Err(self.file.error(Some(line), problem));
             }
             rows.extend((used > 0).then(|| {
                 (line, places.map(|place| place.map_or("", |place| cells[place]).to_owned()))
@@ -116,7 +158,7 @@ impl TextFile {
             Ok(())
         };
         if separator == b'\t' {
-            for (number, line) in lines().skip(header_line as usize) {
+            for (number, line) in self.lines().skip(header_line as usize) {
                 let cells: Vec<_> =
                     Separator::Byte(separator).split(line.trim_end_matches('\n')).collect();
                 add(number, cells.iter().map(|cell| &**cell).collect())?;
@@ -125,9 +167,10 @@ impl TextFile {
         }
         let mut reader = csv::ReaderBuilder::new();
         reader.delimiter(separator).has_headers(false).flexible(true);
-        let body = &text[lines().take(header_line as usize).map(|(_, line)| line.len()).sum()..];
+        let body =
+            &self.text[self.lines().take(header_line as usize).map(|(_, line)| line.len()).sum()..];
         for record in reader.from_reader(body.as_bytes()).records() {
-            let record = record.map_err(|cause| self.error(None, cause.to_string()))?;
+            let record = record.map_err(|cause| self.file.error(None, cause.to_string()))?;
             // A record's position is that of any empty lines before it.
             let line = record.position().map_or(0, |at| {
                 at.line()

@@ -29,7 +29,7 @@ impl<P: AsRef<Path>> From<P> for TextFile {
 
 impl TextFile {
     /// An error in this file, or in one of its lines.
-    pub(crate) fn error(&self, line: Option<u64>, problem: impl Into<String>) -> Error {
+    pub fn error(&self, line: Option<u64>, problem: impl Into<String>) -> Error {
         let file = Input { path: self.path.clone(), bytes: None, named: true }.name();
         lexassoc_build::Error::Input {
             file,

@@ -13,6 +13,7 @@ mod naive;
 mod queries;
 mod real_data;
 mod samples;
+mod sandbox;
 mod scale;
 mod schemas;
 mod stored;

@@ -89,14 +89,9 @@ impl<'a> Raw<'a> {
         })
     }
 
-    /// The text, and whether it was transcoded. Text that was not is still to be validated.
-    pub fn decode(
-        self,
-        encoding: Option<&'static Encoding>,
-        limits: &Limits,
-    ) -> io::Result<(Stream<'a>, bool)> {
+    fn decompress(self, limits: &Limits) -> io::Result<Stream<'a>> {
         let buffered = |stream| BufReader::with_capacity(BUFFER_BYTES, stream);
-        let stream: Stream = match self.compression {
+        Ok(match self.compression {
             None => self.stream,
             Some(Compression::Gzip) => {
                 Box::new(flate2::bufread::MultiGzDecoder::new(buffered(self.stream)))
@@ -116,8 +111,16 @@ impl<'a> Raw<'a> {
                 decoder.window_log_max(limits.window_bytes.ilog2().clamp(10, 31))?;
                 Box::new(decoder)
             }
-        };
-        let (head, stream) = peek(stream, 3)?;
+        })
+    }
+
+    /// The text, and whether it was transcoded. Text that was not is still to be validated.
+    pub fn decode(
+        self,
+        encoding: Option<&'static Encoding>,
+        limits: &Limits,
+    ) -> io::Result<(Stream<'a>, bool)> {
+        let (head, stream) = peek(self.decompress(limits)?, 3)?;
         let encoding =
             Encoding::for_bom(&head).map(|found| found.0).or(encoding).filter(|&e| e != UTF_8);
         let mut builder = DecodeReaderBytesBuilder::new();
@@ -182,6 +185,13 @@ pub fn open_text<'a>(
     let explain = move |cause| read_error(&input, compression, &limits, cause);
     let mut stream = raw.decode(self::encoding(encoding)?, &limits).map_err(&explain)?.0;
     Ok(move |buffer: &mut [u8]| stream.read(buffer).map_err(&explain))
+}
+
+/// Opens a binary file, decompressed.
+pub fn open_bytes<'a>(input: &Input, monitor: &'a Monitor) -> Result<impl Read + use<'a>> {
+    let limits = Limits::default();
+    let opened = Raw::open(input, monitor).and_then(|raw| raw.decompress(&limits));
+    opened.map_err(|cause| read_error(input, None, &limits, cause))
 }
 
 /// The first bytes of a stream, and the whole stream. It stops at a line's end, because whoever

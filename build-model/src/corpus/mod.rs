@@ -17,7 +17,7 @@ mod preview;
 mod report;
 mod units;
 
-pub use decode::{Limits, open_text};
+pub use decode::{Limits, open_bytes, open_text};
 pub use discover::{Input, discover};
 pub use options::{Format, Paragraphs, ReadOptions};
 pub use pool::read;

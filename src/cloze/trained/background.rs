@@ -133,7 +133,7 @@ pub(super) struct Background {
 
 impl Background {
     pub fn learn(stories: &[&WholeStory], lexicon: &Lexicon) -> Self {
-        let (mut reader, mut stems) = (Reader::new(), Stems::default());
+        let (mut reader, mut stems) = (Reader::default(), Stems::default());
         let words: Vec<_> = stories
             .iter()
             .map(|story| story.each_ref().map(|sentence| reader.words(sentence)))
