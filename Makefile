@@ -5,10 +5,13 @@ TARGET := $(or $(CARGO_TARGET_DIR),target)
 BINARY := $(TARGET)/release/lexassoc
 DEVELOP := VIRTUAL_ENV="$(CURDIR)/$(VENV)" $(VENV)/bin/maturin develop --locked -q -m python/Cargo.toml
 
-# The recipes read these from the environment, where no character of a path is special.
-export CORPUS PEER ONLY
+# The Python binding has no Rust tests, and cannot be linked into one.
+CARGO_TEST := cargo test --locked --workspace --exclude lexassoc-python
 
-.PHONY: demo test test-rust test-python lint schemas fuzz bench binary
+# The recipes read these from the environment, where no character of a path is special.
+export CORPUS PEER ONLY STORIES
+
+.PHONY: demo test test-rust test-python lint schemas fuzz bench story-parity story-bench binary
 
 # make demo [CORPUS=path]
 demo: binary
@@ -18,7 +21,7 @@ demo: SHELL := bash
 test: test-rust test-python
 
 test-rust:
-	cargo test --locked
+	$(CARGO_TEST)
 	@test -d ../shared/data || echo "../shared/data is not here, so the tests on real data were skipped"
 
 test-python: $(VENV)/ready
@@ -34,16 +37,34 @@ lint: $(VENV)/ready
 
 # Rewrites schemas/ from the types.
 schemas:
-	UPDATE_SCHEMAS=1 cargo test --test suite schemas::are_generated
+	UPDATE_SCHEMAS=1 $(CARGO_TEST) are_generated
 
 # The tests' fuzzers, for far longer and from a fresh seed.
 fuzz:
-	FUZZ_ROUNDS=$(or $(ROUNDS),100000) FUZZ_SEED=$$(date +%s) cargo test --test suite fuzz::
+	FUZZ_ROUNDS=$(or $(ROUNDS),100000) FUZZ_SEED=$$(date +%s) $(CARGO_TEST) --test suite fuzz::
 
 # make bench [CORPUS=file] [PEER='command {corpus} {output}'] [ONLY='build queries ...']
 bench: binary $(VENV)/ready
 	$(DEVELOP) --release
 	$(VENV)/bin/python benches/run.py $(BINARY) $(TARGET)/bench
+
+# These two compare lexassoc-story with PyTorch, on models from the Hugging Face Hub.
+STORY_ENCODERS := sentence-transformers/all-MiniLM-L6-v2 google-bert/bert-base-uncased FacebookAI/roberta-base
+
+story-parity: $(VENV)/torch
+	mkdir -p $(TARGET)
+	$(VENV)/bin/python story/tests/reference.py $(STORY_ENCODERS) distilbert/distilgpt2 \
+		openai-community/gpt2 > $(TARGET)/reference.jsonl
+	STORY_REFERENCE="$(abspath $(TARGET))/reference.jsonl" $(CARGO_TEST) match_transformers -- --nocapture
+
+# make story-bench [STORIES=cloze.csv]
+story-bench: $(VENV)/torch
+	cargo build --release --locked -p lexassoc-story
+	$(VENV)/bin/python benches/story.py $(BINARY)-story $(STORY_ENCODERS)
+
+$(VENV)/torch: $(VENV)/ready
+	$(VENV)/bin/pip install -q torch transformers
+	touch $@
 
 binary:
 	cargo build --release --locked

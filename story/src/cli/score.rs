@@ -1,0 +1,152 @@
+//! The commands that use a trained scorer.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use lexassoc::cli::{EncodingFlag, keep_inputs, print};
+use lexassoc::cloze::{self, Rule, Summary};
+use lexassoc::files::spreadsheet_cell;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::flags::{LongFlag, Reading};
+use crate::nn::sigmoid;
+use crate::progress::Progress;
+use crate::scorer::{self, Evaluation, Scorer};
+use crate::stories::read_cloze;
+
+#[derive(Debug, Args)]
+struct Scoring {
+    /// A folder from `train`
+    #[arg(value_name = "DIR")]
+    scorer: PathBuf,
+    /// The stories; - is standard input
+    stories: PathBuf,
+    /// Where the scorer's association model is, if it has moved
+    #[arg(long, value_name = "DIR")]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    long: LongFlag,
+    /// Print JSON, an object a line
+    #[arg(long)]
+    json: bool,
+}
+
+impl Scoring {
+    fn open(&self, progress: Progress) -> Result<Scorer> {
+        Scorer::open(&self.scorer, self.model.as_deref(), self.long.long_stories, progress)
+    }
+}
+
+/// Give each story its probability of being coherent
+#[derive(Debug, Args)]
+#[command(after_help = "Stories come as CSV, TSV or JSON Lines, or one a line.")]
+pub struct Score {
+    #[command(flatten)]
+    scoring: Scoring,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+/// One story's score.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Scored<'a> {
+    /// Its id, or its number from 1 in a file without ids.
+    id: &'a str,
+    /// That it is coherent.
+    probability: f64,
+    /// Whether only its end was read.
+    cut: bool,
+}
+
+impl Score {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let stories = self.reading.one(&self.scoring.stories)?;
+        let scores = self.scoring.open(progress)?.score(&stories)?;
+        let scored = stories.iter().zip(scores).map(|(story, score)| Scored {
+            id: &story.id,
+            probability: sigmoid(score.logit),
+            cut: score.cut,
+        });
+        if self.scoring.json {
+            return print::json(scored);
+        }
+        let rows = scored.map(|s| format!("\n{}\t{:.6}", spreadsheet_cell(s.id), s.probability));
+        print::line(format_args!("id\tprobability{}", rows.collect::<String>()))
+    }
+}
+
+/// Choose the right ending of Story Cloze stories
+#[derive(Debug, Args)]
+pub struct Cloze {
+    #[command(flatten)]
+    scoring: Scoring,
+    /// Write each story's answer to this .csv, .tsv or .jsonl file
+    #[arg(long, value_name = "FILE")]
+    predictions: Option<PathBuf>,
+    #[command(flatten)]
+    encoding: EncodingFlag,
+}
+
+impl Cloze {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let (items, stories) = read_cloze(&self.encoding.file(&self.scoring.stories))?;
+        let scorer = self.scoring.open(progress)?;
+        let decide = |scores: Vec<scorer::Score>| {
+            let pairs =
+                scores.as_chunks().0.iter().map(|pair| pair.map(|score| score.logit.into()));
+            Vec::from_iter(
+                items
+                    .iter()
+                    .zip(pairs)
+                    .map(|(item, pair)| cloze::by_score(item, pair, Rule::Scorer)),
+            )
+        };
+        if let Some(path) = &self.predictions {
+            keep_inputs(path, scorer.folder.paths().chain([self.scoring.stories.clone()]))?;
+        }
+        let decisions = decide(scorer.score(&stories)?);
+        if let Some(path) = &self.predictions {
+            cloze::write_predictions(&items, &decisions, path)?;
+        }
+        let mut summary = Summary::new("trained", &items, &decisions);
+        if summary.correct.is_some() {
+            let control = scorer.score_endings(&stories)?.map(decide);
+            summary.ending_only =
+                control.map(|control| Summary::new("", &items, &control).of_answered);
+        }
+        if self.scoring.json { print::json([summary]) } else { print::summaries(&[summary]) }
+    }
+}
+
+/// Compare a scorer with labelled stories, or with people's ratings
+#[derive(Debug, Args)]
+pub struct Evaluate {
+    #[command(flatten)]
+    scoring: Scoring,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Evaluate {
+    pub fn run(self, progress: Progress) -> Result<()> {
+        let stories = self.reading.one(&self.scoring.stories)?;
+        ensure!(
+            stories[0].coherent.is_some() || stories[0].rating.is_some(),
+            "{} has no answers, and no column named coherent or rating. Add one, or use `score`",
+            self.scoring.stories.display()
+        );
+        let scorer = self.scoring.open(progress)?;
+        let logits =
+            |scores: Vec<scorer::Score>| Vec::from_iter(scores.iter().map(|score| score.logit));
+        let scores = logits(scorer.score(&stories)?);
+        let control = scorer.score_endings(&stories)?.map(logits);
+        let evaluation = Evaluation::new(&stories, &scores, control.as_deref());
+        if self.scoring.json {
+            return print::json([evaluation]);
+        }
+        print::line(format_args!("{} stories.", print::count(stories.len() as u64)))?;
+        super::show::evaluations(&[("scorer".into(), &evaluation)])
+    }
+}

@@ -1,0 +1,63 @@
+//! Story files as people save them.
+
+use crate::support::*;
+
+#[test]
+fn every_layout_gives_the_same_scores() {
+    let sandbox = Sandbox::with_scorer();
+    let (a, b) = ("Ann had a cat, a dog. It ran. She was sad.", "Bo fell. He was wet!");
+    sandbox.write("plain.txt", format!("{a}\n{b}\n"));
+    let expected = sandbox.probabilities("scorer plain.txt");
+    assert!(expected[0] != expected[1]);
+    for (name, text, flags) in [
+        ("windows.txt", format!("\u{feff}{a}\r\n\r\n  {b}  \r\n"), ""),
+        ("tokens.txt", "ann had a cat , a dog . it ran . she was sad .\nbo fell . he was wet !".into(), ""),
+        ("one.csv", format!("Story\n\"{a}\"\n{b}\n"), ""),
+        ("excel.csv", format!("My stories\n\nID;Text\n1;{a}\n;\n2;{b}\n"), ""),
+        ("wrapped.csv", format!("id,story\n1,\"{}\"\n2,{b}\n", a.replace("It ", "It\n")), ""),
+        ("named.tsv", format!("prompt\toutput\nx\t{a}\ny\t{b}\n"), "--text-field output"),
+        ("lines.jsonl", format!("{{\"text\": \"{a}\"}}\n{{\"text\": [\"Bo fell.\", \"He was wet!\"]}}\n"), ""),
+        ("ends.tsv", "context\tending\nAnn had a cat, a dog. It ran.\tShe was sad.\nBo fell.\tHe was wet!".into(), ""),
+        ("roc.tsv", "storyid\tsentence1\tsentence2\tsentence3\na\tAnn had a cat, a dog.\tIt ran.\tShe was sad.\nb\tBo fell.\tHe was wet!\t\n".into(), ""),
+        ("union.txt", format!("7 ||| {a} ||| 0 1\n9 ||| {b} ||| 0 0\n"), ""),
+    ] {
+        sandbox.write(name, text);
+        assert_eq!(sandbox.probabilities(&format!("scorer {name} {flags}")), expected, "{name}");
+    }
+    assert_eq!(
+        sandbox.shell("cat excel.csv | $0 score scorer -").succeeded().out,
+        sandbox.ok("score scorer plain.txt").out
+    );
+}
+
+#[test]
+fn prose_is_no_header_and_an_id_stays_text() {
+    let sandbox = Sandbox::with_scorer();
+    sandbox.write("prose.txt", "Ann sent a letter, text, and mail.\nBo ran.\n");
+    assert_eq!(sandbox.probabilities("scorer prose.txt").len(), 2);
+    sandbox.write("formula.csv", "id,story\n=cmd,Bo ran.\n");
+    assert_mentions(&sandbox.ok("score scorer formula.csv").out, &["id\tprobability\n'=cmd\t0."]);
+}
+
+#[test]
+fn a_bad_file_gets_its_line_and_a_remedy() {
+    let sandbox = Sandbox::with_scorer();
+    for (name, text, mentions) in [
+        ("empty.txt", "\n \n".into(), &["empty.txt", "empty"][..]),
+        ("other.csv", "prompt,output\nx,Bo ran.\n".into(), &["--text-field"]),
+        ("other", "prompt,output\nx,Bo ran.\n".into(), &["--text-field"]),
+        ("other.jsonl", "{\"output\": \"Bo ran.\"}\n".into(), &["--text-field"]),
+        ("gap.csv", "id,story\n1,Bo ran.\n2,\n".into(), &["line 3", "empty"]),
+        ("label.csv", "story,label\nBo ran.,1\nAnn ran.,maybe\n".into(), &["line 3", "maybe"]),
+        ("rating.csv", "story,rating\nBo ran.,\nAnn ran.,2\n".into(), &["line 2", "number"]),
+        ("votes.txt", "1 ||| Bo ran. ||| 0\n2 ||| Ann ran.\n".into(), &["line 2", "votes"]),
+        ("huge.txt", "word ".repeat(60_000), &["line 1", "256 KiB"]),
+    ] {
+        sandbox.write(name, text);
+        sandbox.fails(&format!("score scorer {name}"), mentions);
+    }
+    sandbox.fails("cloze scorer cloze.csv --predictions cloze.csv", &["would be lost"]);
+    sandbox
+        .fails("cloze scorer cloze.csv --predictions scorer/model.safetensors", &["would be lost"]);
+    sandbox.fails("augment good.txt -o good.txt", &["would be lost"]);
+}
