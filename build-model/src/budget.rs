@@ -21,7 +21,8 @@ pub struct Budget {
 
 impl Budget {
     pub(crate) fn new(resources: &Resources) -> Result<Self> {
-        let bytes = resources.memory.unwrap_or_else(default_memory);
+        // No machine has more, and shares of it cannot overflow.
+        let bytes = resources.memory.unwrap_or_else(default_memory).min(1 << 50);
         let threads = match resources.threads {
             Some(0) => return Err(Error::Settings("--threads must be at least 1".into())),
             Some(threads) => threads,

@@ -1,5 +1,5 @@
-//! Every change to the file system goes through here, so that each names its path when it fails,
-//! and so that tests can fail each in turn.
+//! Every write goes through here, so that each names its path when it fails, and so that tests can
+//! fail each in turn. Cleaning up does not, since it must go on after a failure.
 
 use std::fs::{self, File};
 use std::io;

@@ -7,6 +7,8 @@ use crate::support::{ALL, G, Sandbox, random_paragraphs};
 fn inputs_that_give_no_model() {
     let sandbox = Sandbox::new();
     let noise: Vec<_> = (0..4000u32).map(|n| (n.wrapping_mul(2_654_435_761) >> 13) as u8).collect();
+    const BOOK: &str = "*** START OF THE PROJECT GUTENBERG EBOOK B ***\nText.\n\
+                        *** END OF THE PROJECT GUTENBERG EBOOK B ***\n";
     let thai = "ประเทศไทยมีประชากรมากกว่าหกสิบล้านคน ส่วนใหญ่อาศัยอยู่ในเขตชนบทของประเทศ\n".repeat(9);
     for (name, bytes, mentions) in [
         ("empty", &b""[..], &["no words", "empty"][..]),
@@ -26,6 +28,17 @@ fn inputs_that_give_no_model() {
             &["page", "HTML"],
         ),
         ("table", b"id,text\n1,some words\n2,\"more, words\"\n3,yet more\n", &["a table"]),
+        ("titled", b"My table\n\nid,text\n1,a b\n2,c d\n3,e f\n4,g h\n", &["a table"]),
+        (
+            "utf32",
+            b"\xFF\xFE\0\0a\0\0\0 \0\0\0b\0\0\0 \0\0\0c\0\0\0 \0\0\0d\0\0\0\n\0\0\0",
+            &["another encoding", "UTF-8"],
+        ),
+        (
+            "book",
+            [BOOK, &"And a line of my own.\n".repeat(400)].concat().as_bytes(),
+            &["book, line", "Gutenberg"],
+        ),
         ("quoted", b"id,text\n1,\"some words\nand more\"\n", &["a table"]),
         ("tagged", "The\tDT\tthe\n".repeat(30).as_bytes(), &["a table", "--format"]),
         ("review", b"Good film.<br /><br />Too long.\n", &["tags"]),
@@ -56,6 +69,8 @@ fn inputs_that_give_no_model() {
     }
     sandbox.fails("build missing.txt -o model", &["missing.txt", "No such file"]);
     sandbox.fails("build g -o model --memory 1M", &["32M"]);
+    sandbox.fails("build g -o model --memory 9999999T", &["--min-count"]);
+    sandbox.fails("build g -o model --column lemma", &["g: ", "CoNLL-U"]);
     assert!(!sandbox.names("").iter().any(|name| name.contains("model")));
 }
 

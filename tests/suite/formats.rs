@@ -164,6 +164,7 @@ fn plain_text_layouts_are_told_apart_or_refused() {
     };
     assert_eq!(count(wrapped(&bare, "\n\n"), ""), 30);
     assert_eq!(count(prose.join("\n\n"), ""), 30);
+    assert_eq!(count(wrapped(&prose, "\n\n") + "\n\nWe write <unk> for it.", ""), 31);
     assert_eq!(count("cat dog\ncat milk\n\n".repeat(20), ""), 40);
     assert_eq!(count("The ferry left the harbour at dawn today.\nIt reached the island just before noon.\n\n".repeat(20), ""), 40);
     assert_eq!(

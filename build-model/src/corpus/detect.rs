@@ -80,6 +80,10 @@ pub(super) fn format(head: &str, path: &Path) -> Result<Format, Foreign> {
             Err("a Git LFS pointer, not the file itself")
         }
         _ if is_table(&lines) => Err("a table"),
+        // Or one under a title.
+        _ if (1..=2).any(|title| lines.len() > title + 3 && is_table(&lines[title..])) => {
+            Err("a table")
+        }
         _ if head.contains('<') && is_tagged(&lines) => Err("text with HTML or XML tags"),
         _ if plain::is_wikitext(head) => Ok(Format::WikiText),
         _ => Ok(Format::Text),

@@ -41,17 +41,22 @@ impl<'a> Feed<'a> {
     ) -> Result<Opened<'a>> {
         let name = input.name();
         let refuse = |problem| Error::Input { file: input.name(), place: None, problem };
-        let foreign = |what: &str| match input.named {
-            true => Err(refuse(format!(
-                "it is {what}, which lexassoc does not read. Extract its text first, or name its \
-                 format with --format"
-            ))),
+        let foreign = |what: &str, remedy: &str| match input.named {
+            true => Err(refuse(format!("it is {what}. {remedy}"))),
             false => Ok(Opened::Skipped(what.into())),
         };
 
         let raw =
             Raw::open(input, monitor).map_err(|e| decode::read_error(input, None, &limits, e))?;
+        // Forms from one file and lemmas from another would make a model of neither.
+        let check_column = |format| match (&options.column, format) {
+            (None, _) | (_, Format::Conllu | Format::Vertical) => Ok(()),
+            _ => Err(refuse(
+                "--column is for CoNLL-U and vertical files. Drop it, or this file".into(),
+            )),
+        };
         if options.format.map_or(raw.is_parquet, |format| format == Format::Parquet) {
+            check_column(Format::Parquet)?;
             let (texts, is_wikipedia) = parquet::open(input, options, monitor).map_err(refuse)?;
             let source =
                 Source::Texts(Records::new(&name, "row", texts, options, limits, is_wikipedia)?);
@@ -68,13 +73,17 @@ impl<'a> Feed<'a> {
 
         let (head, whole) = chunker.head();
         if let Err(what) = detect::check_is_text(head) {
-            return foreign(what);
+            let what = if transcoded { "binary data, or text in another encoding" } else { what };
+            return foreign(what, "Save its text as UTF-8 first");
         }
         let head = encoding_rs::UTF_8.decode_without_bom_handling(head).0;
         let format = match options.format.map_or_else(|| detect::format(&head, &input.path), Ok) {
             Ok(format) => format,
-            Err(what) => return foreign(what),
+            Err(what) => {
+                return foreign(what, "Extract its text first, or name its format with --format");
+            }
         };
+        check_column(format)?;
         // A line that the head cuts short would mislead the readers' own guesses.
         let lines = head.rsplit_once('\n').filter(|_| !whole).map_or(&*head, |(lines, _)| lines);
         let reader = formats::reader(format, lines, options).map_err(refuse)?;

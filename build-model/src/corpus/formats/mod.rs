@@ -22,6 +22,8 @@ pub(super) struct State {
     mid_line: bool,
     /// It starts between Project Gutenberg's markers.
     in_book: bool,
+    /// Outside them, the bytes since Project Gutenberg was last mentioned.
+    unexplained: usize,
     /// The token before it ends a sentence.
     after_stop: bool,
 }

@@ -48,7 +48,7 @@ impl Plain {
                 wrapped = start..start;
             }
             match self {
-                Self::Gutenberg(_) if !state.in_book => state.in_book = starts_book(line),
+                Self::Gutenberg(_) if !state.in_book => pass_over(line, state)?,
                 Self::Gutenberg(_) if ends_book(line) => {
                     out.text(&text[std::mem::take(&mut wrapped)])?;
                     out.end_document()?;
@@ -143,6 +143,23 @@ pub(super) fn is_book(head: &str) -> bool {
     head.contains('*') && head.lines().take(1000).any(starts_book)
 }
 
+/// Skips a line outside the markers. The header and the licence name the project every few
+/// paragraphs, so a long stretch that does not is someone's text.
+fn pass_over(line: &str, state: &mut State) -> Result<(), Problem> {
+    const MAX_UNEXPLAINED_BYTES: usize = 6 << 10;
+    state.in_book = starts_book(line);
+    state.unexplained += line.len();
+    if state.in_book || line.to_ascii_lowercase().contains("gutenberg") {
+        state.unexplained = 0;
+    }
+    if state.unexplained > MAX_UNEXPLAINED_BYTES {
+        let problem = "the text up to here is outside the markers of a Project Gutenberg book, and \
+                       is not its header or licence. Move it to a file of its own";
+        return Err(Problem::Input(problem.into()));
+    }
+    Ok(())
+}
+
 fn starts_book(line: &str) -> bool {
     line.starts_with('*')
         && is_marker(
@@ -186,10 +203,15 @@ fn heading_level(line: &[u8]) -> usize {
 
 pub(in crate::corpus) fn is_wikitext(sample: &str) -> bool {
     let first = sample.lines().find(|line| !line.trim().is_empty()).unwrap_or("");
-    let has = |marker: &str| memchr::memmem::find(sample.as_bytes(), marker.as_bytes()).is_some();
+    let count = |marker| memchr::memmem::find_iter(sample.as_bytes(), marker).take(5).count();
+    let has_markers = || match count(" @-@ ") + count(" <unk> ") {
+        0 => false,
+        // Prose may mention one, but its lines do not all start with a space.
+        1..5 => sample.lines().all(|line| line.is_empty() || line.starts_with(' ')),
+        _ => true,
+    };
     (first.starts_with(" = ") && heading_level(first.as_bytes()) > 0)
-        || memchr::memchr2(b'@', b'<', sample.as_bytes()).is_some()
-            && (has(" @-@ ") || has(" <unk> "))
+        || memchr::memchr2(b'@', b'<', sample.as_bytes()).is_some() && has_markers()
 }
 
 /// Undoes WikiText's tokenisation where it would change the words.
