@@ -31,19 +31,17 @@ pub struct Evaluation {
     pub coverage: f64,
 }
 
-/// Reads lines of two words and a rating, which is the first number among the other fields.
+/// Reads lines of two words and a rating.
 pub fn read_rated_pairs(file: &TextFile) -> Result<Vec<RatedPair>> {
     let text = file.read()?;
     let empty =
         || file.error(None, "it has no pairs. Each line should hold two words and a number");
     let layout = PairLayout::detect(PairKind::Words, 1, &text).ok_or_else(empty)?;
+    let rating = layout.rating_field(&text);
     let parse = |line: &str| {
         let (words, others) =
             layout.fields(line).filter(|(words, _)| words.iter().all(|word| !word.is_empty()))?;
-        Some(RatedPair {
-            words: words.map(String::from),
-            rating: others.iter().find_map(|field| number(field))?,
-        })
+        Some(RatedPair { words: words.map(String::from), rating: number(others.get(rating)?)? })
     };
     let lines = (1..).zip(text.lines()).filter(|&(number, line)| layout.is_data(number, line));
     let pairs = match layout.has_header() {

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use memmap2::Mmap;
 
 use crate::format::Malformed;
-use crate::format::manifest::{Manifest, Totals};
+use crate::format::manifest::{MANIFEST_FILE, Manifest, Totals};
 use crate::format::part::{Part, PartKind, hexadecimal};
 use crate::format::rows::{Rows, index_bytes};
 use crate::text::Tokeniser;
@@ -91,6 +91,12 @@ impl Model {
     /// The folder, as it was given.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The paths of its files.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        let parts = self.manifest.parts.values().map(|part| &*part.file);
+        parts.chain([MANIFEST_FILE]).map(|name| self.path.join(name))
     }
 
     /// Its settings and figures.

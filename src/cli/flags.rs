@@ -8,7 +8,7 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lexassoc_build::corpus::{Format, Paragraphs, ReadOptions};
 use lexassoc_build::{Monitor, Resources};
-use lexassoc_model::format::manifest::{Context, MANIFEST_FILE};
+use lexassoc_model::format::manifest::Context;
 use lexassoc_model::text::{Split, StopWords, TokeniserSettings};
 use lexassoc_model::{Measure, MeasureKind, Model};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -174,7 +174,7 @@ impl EncodingFlag {
 pub(super) struct StopFlag {
     /// A stop list to use in place of the English one; an empty file keeps every word
     #[arg(long, value_name = "FILE")]
-    stopwords: Option<PathBuf>,
+    pub stopwords: Option<PathBuf>,
 }
 
 impl StopFlag {
@@ -215,11 +215,7 @@ pub(super) fn check_output<'a>(
     model: &Model,
     inputs: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<()> {
-    let parts = model.manifest().parts.values().map(|part| &*part.file).chain([MANIFEST_FILE]);
-    keep_inputs(
-        output,
-        parts.map(|name| model.path().join(name)).chain(inputs.into_iter().cloned()),
-    )
+    keep_inputs(output, model.files().chain(inputs.into_iter().cloned()))
 }
 
 /// Refuses an output that is one of `inputs`.

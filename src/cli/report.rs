@@ -41,7 +41,7 @@ pub(super) struct Report {
 impl Report {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        check_output(&self.output, &model, &self.stories)?;
+        check_output(&self.output, &model, self.stories.iter().chain(&self.stop.stopwords))?;
         let compare = |texts: &[String; 2]| ("Cohesion".to_owned(), texts.clone());
         let mut comparisons: Vec<_> = self.texts.as_chunks().0.iter().map(compare).collect();
         if let Some(path) = &self.stories {

@@ -9,7 +9,7 @@ use lexassoc_model::text::Tokeniser;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Result;
-use crate::files::{SEPARATORS, TextFile, number, parse_lines};
+use crate::files::{Column, Row, SEPARATORS, TextFile, number, parse_lines};
 
 /// Sentiment values from −1 to 1, for words and their inflections. A clone shares them.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
@@ -28,10 +28,29 @@ impl Lexicon {
 
     /// Reads VADER's format, lines of a word and a value, or MPQA's `.tff`.
     pub fn read(file: &TextFile) -> Result<Self> {
-        let text = file.read()?;
-        let is_data = |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("# ");
-        let lines = (1..).zip(text.lines()).filter(|(_, line)| is_data(line));
-        let entries = parse_lines(lines, |line| mpqa_entry(line).or_else(|| plain_entry(line)));
+        const COLUMNS: [Column; 2] = [
+            Column::required(&["word", "term", "token"]),
+            Column::required(&[
+                "valence",
+                "score",
+                "value",
+                "rating",
+                "mean",
+                "sentiment",
+                "polarity",
+            ]),
+        ];
+        let table = file.table()?;
+        let entries = if table.has_all(&COLUMNS) {
+            let entry =
+                |(line, [word, value]): Row<2>| Ok((word, number(&value).ok_or(line)?, true));
+            table.rows(&COLUMNS)?.into_iter().map(entry).collect()
+        } else {
+            let is_data =
+                |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("# ");
+            let lines = (1..).zip(table.text.lines()).filter(|(_, line)| is_data(line));
+            parse_lines(lines, |line| mpqa_entry(line).or_else(|| plain_entry(line)))
+        };
         let expected = "expected a word and a number, or an MPQA entry. Fix the line";
         let lexicon = Self::new(entries.map_err(|line| file.error(Some(line), expected))?);
         if lexicon.0.values().all(|&value| value == 0.0) {

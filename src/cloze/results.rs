@@ -79,5 +79,5 @@ pub fn write_predictions(stories: &[Story], decisions: &[Decision], path: &Path)
     let rows = stories.iter().zip(decisions).map(|(story, Decision { ending, rule })| {
         [story.id.clone().into(), ending.map(|index| index + 1).into(), rule.name().into()]
     });
-    Saved::create(path)?.table(["InputStoryid", "AnswerRightEnding", "DecidedBy"], rows)
+    Saved::create_table(path)?.table(["InputStoryid", "AnswerRightEnding", "DecidedBy"], rows)
 }

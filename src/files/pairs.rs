@@ -23,6 +23,8 @@ pub(crate) struct PairLayout {
     has_header: bool,
     /// The columns before this one have no name, like the index that pandas writes.
     first_named: usize,
+    /// How many columns a header has.
+    width: usize,
     /// The last line of the title or header, or 0.
     preamble: u64,
 }
@@ -60,6 +62,7 @@ impl PairLayout {
             columns: [0, 1],
             has_header: false,
             first_named: 0,
+            width: usize::MAX,
             preamble: 0,
         };
         let headed = lines.iter().take(6).find_map(|&(preamble, line)| {
@@ -70,6 +73,7 @@ impl PairLayout {
                 Some(Self {
                     columns: named_columns(&keys)?,
                     has_header: true,
+                    width: keys.len(),
                     first_named,
                     preamble,
                     ..bare(separator)
@@ -122,11 +126,35 @@ impl PairLayout {
         for (column, field) in self.separator.split(line).enumerate().skip(self.first_named) {
             match self.columns.iter().position(|&wanted| wanted == column) {
                 Some(index) => pair[index] = Some(field),
+                // A separator within one of the two has pushed the rest along.
+                None if column >= self.width && !field.is_empty() => return None,
                 None => others.push(field),
             }
         }
         let [first, second] = pair;
         Some(([first?, second?], others))
+    }
+
+    /// Which of the other fields holds the ratings: the column of numbers that the header names so,
+    /// or else the first after the two.
+    pub fn rating_field(&self, text: &str) -> usize {
+        const NAMES: [&str; 7] = ["rating", "score", "human", "gold", "mean", "sim", "related"];
+        let others = |line| self.fields(line).map(|fields| fields.1);
+        let mut lines = text.lines().skip((self.preamble as usize).saturating_sub(1));
+        let header = self.has_header.then(|| lines.next().and_then(others)).flatten();
+        let keys: Vec<_> = header.iter().flatten().map(|name| column_key(name)).collect();
+        let rows: Vec<_> = lines.filter_map(others).take(100).collect();
+        let has_numbers =
+            |&at: &usize| rows.iter().any(|row| row.get(at).and_then(|f| number(f)).is_some());
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        let before =
+            self.columns[0].min(self.columns[1]).saturating_sub(self.first_named).min(width);
+        let rank = |&at: &usize| {
+            let key = keys.get(at).map_or("", String::as_str);
+            let named = NAMES.iter().position(|name| key.contains(name)).unwrap_or(NAMES.len());
+            (!NAMES.contains(&key), named)
+        };
+        (before..width).chain((0..before).rev()).filter(has_numbers).min_by_key(rank).unwrap_or(0)
     }
 
     /// Without a header to explain them, further fields may only be numbers.
@@ -139,10 +167,20 @@ impl PairLayout {
     /// The two words or texts of a line that holds data.
     pub fn pair<'a>(&self, line: &'a str) -> Result<[Cow<'a, str>; 2], &'static str> {
         if self.kind == PairKind::Texts {
-            let json = line.starts_with(['{', '[']).then(|| json_pair(line)).flatten();
-            return json
-                .or_else(|| self.strict(line))
-                .ok_or("expected two texts with a tab between them. Fix the line");
+            let is_json = line.starts_with(['{', '['])
+                && serde_json::from_str::<serde::de::IgnoredAny>(line).is_ok();
+            if is_json {
+                return json_pair(line).ok_or("expected JSON with the texts a and b. Fix the line");
+            }
+            return self.strict(line).ok_or(match self.separator {
+                Separator::Byte(b'\t') => {
+                    "expected two texts with a tab between them. Fix the line"
+                }
+                _ => {
+                    "expected two texts on one line. Put one that holds the separator in quotation \
+                      marks, and take out its line ends"
+                }
+            });
         }
         // The usual line, two bare words, needs none of the care that follows.
         let separator = if let Separator::Byte(byte) = self.separator { byte } else { b' ' };
@@ -168,9 +206,9 @@ impl PairLayout {
 fn json_pair(line: &str) -> Option<[Cow<'static, str>; 2]> {
     #[derive(serde::Deserialize)]
     struct Pair {
-        #[serde(alias = "text1", alias = "text_a", alias = "sentence1")]
+        #[serde(alias = "A", alias = "text1", alias = "text_a", alias = "sentence1")]
         a: String,
-        #[serde(alias = "text2", alias = "text_b", alias = "sentence2")]
+        #[serde(alias = "B", alias = "text2", alias = "text_b", alias = "sentence2")]
         b: String,
     }
     serde_json::from_str(line).ok().map(|Pair { a, b }| [a.into(), b.into()])

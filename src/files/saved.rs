@@ -47,6 +47,19 @@ impl Saved {
         saved.finish()
     }
 
+    /// As [`Self::create`], for [`Self::table`]. The name may not promise a format that it lacks.
+    pub fn create_table(path: &Path) -> Result<Self> {
+        let others = ["gz", "bz2", "xz", "zst", "zip", "xlsx", "xls", "ods", "parquet"];
+        if path
+            .extension()
+            .is_some_and(|end| others.iter().any(|other| end.eq_ignore_ascii_case(other)))
+        {
+            let problem = "this format is not written. End the name in .csv, .tsv or .jsonl";
+            return Err(super::TextFile::from(path).error(None, problem));
+        }
+        Self::create(path)
+    }
+
     /// Writes a table: as JSON Lines if the name ends in `.jsonl` or `.json`, tab-separated if in `.tsv`,
     /// and else as CSV.
     pub fn table<const N: usize>(

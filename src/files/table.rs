@@ -1,5 +1,6 @@
-//! Tables with named columns: CSV, TSV and JSON Lines.
+//! Tables with named columns: CSV, TSV and JSON.
 
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::{Separator, TextFile, column_key};
@@ -49,21 +50,37 @@ impl TextFile {
 }
 
 impl Table<'_> {
-    /// Whether it is JSON Lines.
+    /// Whether it is JSON objects, one a line or in one list.
     pub fn is_json(&self) -> bool {
-        self.text.trim_start().starts_with('{')
+        let text = self.text.trim_start();
+        text.strip_prefix('[').unwrap_or(text).trim_start().starts_with('{')
     }
 
-    /// Whether its header names `column`. A line of prose with that word between commas does not.
+    /// Whether its header names `column`.
     pub fn has(&self, column: &Column) -> bool {
+        self.has_all(&[*column])
+    }
+
+    /// Whether its header names all of `columns`. A line of prose with those words does not.
+    pub fn has_all(&self, columns: &[Column]) -> bool {
+        let names_all =
+            |names: &[String]| columns.iter().all(|column| find(names, column).is_some());
         if self.is_json() {
-            let first = self.text.trim_start().lines().next().unwrap_or("");
-            let object: Map<String, Value> = serde_json::from_str(first).unwrap_or_default();
-            return find(&object.keys().cloned().collect::<Vec<_>>(), column).is_some();
+            let text = self.text.trim_start().trim_start_matches('[');
+            let first = serde_json::Deserializer::from_str(text).into_iter::<Map<_, _>>().next();
+            return first
+                .and_then(Result::ok)
+                .is_some_and(|object| names_all(&object.keys().cloned().collect::<Vec<_>>()));
         }
-        let is_name = |name: &String| name.split(' ').count() <= 4 && !name.ends_with(['.', '!']);
-        self.headers()
-            .any(|(.., names)| names.iter().all(is_name) && find(&names, column).is_some())
+        let is_sentence =
+            |text: &str| text.trim_end_matches(['"', '”', '\n', ' ']).ends_with(['.', '!', '?']);
+        self.headers().filter(|(.., names)| names_all(names)).any(|(number, separator, names)| {
+            let mut above: Vec<_> = self.text.lines().take(number as usize).collect();
+            let line = above.pop().unwrap_or("");
+            // Prose has a space after its commas, and titles are no sentences.
+            names.len() > 1 && !line.contains(&format!("{} ", separator as char))
+                || !above.into_iter().chain([line]).any(is_sentence)
+        })
     }
 
     /// The rows, of which there is at least one.
@@ -125,7 +142,30 @@ impl Table<'_> {
             };
             Ok((number, places.unwrap_or([None; N]).map(cell)))
         };
-        (1..).zip(self.text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(row).collect()
+        self.json_objects()?.into_iter().map(row).collect()
+    }
+
+    /// The text of each object, and its line.
+    fn json_objects(&self) -> Result<Vec<(u64, &str)>> {
+        if !self.text.trim_start().starts_with('[') {
+            return Ok((1..)
+                .zip(self.text.lines())
+                .filter(|(_, line)| !line.trim().is_empty())
+                .collect());
+        }
+        let items: Vec<&RawValue> = serde_json::from_str(&self.text).map_err(|cause| {
+            let problem =
+                format!("this is not a JSON list (column {}). Fix the line", cause.column());
+            self.file.error(Some(cause.line() as u64), problem)
+        })?;
+        let (mut line, mut counted) = (1, 0);
+        let numbered = items.into_iter().map(|item| {
+            let start = item.get().as_ptr().addr() - self.text.as_ptr().addr();
+            line += self.text[counted..start].matches('\n').count() as u64;
+            counted = start;
+            (line, item.get())
+        });
+        Ok(numbered.collect())
     }
 
     fn separated_rows<const N: usize>(&self, columns: &[Column; N]) -> Result<Vec<Row<N>>> {
@@ -176,6 +216,14 @@ impl Table<'_> {
                 at.line()
                     + body[at.byte() as usize..].bytes().take_while(|&b| b == b'\n').count() as u64
             });
+            // The parser reads on past a quotation mark that is never closed, over later rows.
+            let rest = &body[record.position().map_or(0, |at| at.byte() as usize)..];
+            let is_closed =
+                |cell: &str| rest.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
+            if !record.iter().filter(|cell| cell.contains('\n')).all(is_closed) {
+                let problem = "a quotation mark in this row is not closed. Close or remove it";
+                return Err(self.file.error(Some(header_line + line), problem));
+            }
             add(header_line + line, record.iter().map(str::trim).collect())?;
         }
         Ok(rows)

@@ -54,6 +54,10 @@ impl TextFile {
             buffer.resize(buffer.len().max(held + CHUNK_BYTES), 0);
             let length = read(&mut buffer[held..]).map_err(Error::from)?;
             let new = &buffer[held..held + length];
+            if line == 1 && memchr::memchr_iter(0, &new[..length.min(4096)]).count() > 4 {
+                let problem = "it is not text. If it is UTF-16, pass --encoding utf-16le";
+                return Err(self.error(None, problem).into());
+            }
             // A carriage return at the very end may be half of a line end.
             let last_end = memchr::memrchr2(b'\n', b'\r', new.strip_suffix(b"\r").unwrap_or(new));
             let whole = if length == 0 { held } else { last_end.map_or(0, |at| held + at + 1) };
@@ -96,11 +100,6 @@ impl TextFile {
                 _ => Err(self.error(None, "it is over the limit of 1 GiB. Split it")),
             }
         })?;
-        if all.bytes().take(4096).filter(|&byte| byte == 0).count() > 4 {
-            return Err(
-                self.error(None, "it is not text. If it is UTF-16, pass --encoding utf-16le")
-            );
-        }
         Ok(all)
     }
 
@@ -110,13 +109,34 @@ impl TextFile {
         let text = self.read()?;
         let lines: Vec<_> =
             text.lines().map(|line| line.split(['#', '|']).next().unwrap_or("")).collect();
-        let is_header =
-            |line: &&str| matches!(&*column_key(line), "word" | "words" | "stopword" | "stopwords");
-        let first = lines.iter().take(5).rposition(is_header).map_or(0, |header| header + 1);
+        let first = preamble(&lines);
         let fields =
             lines[first..].iter().flat_map(|line| line.split([',', ';'])).flat_map(|part| {
                 Separator::Spaces.split(part).map(|word| word.trim_matches('"').to_owned())
             });
         Ok(StopWords::new(fields, split))
+    }
+}
+
+/// How many lines of a stop list are a title or a header. Any word may also be an entry.
+fn preamble(lines: &[&str]) -> usize {
+    let is_several = |line: &&str| line.trim().contains([' ', '\t', ',', ';']);
+    let mut filled = lines.iter().enumerate().filter(|(_, line)| !column_key(line).is_empty());
+    let is_header = |line: &str| {
+        matches!(&*column_key(line), "word" | "words" | "stopword" | "stopwords" | "stoplist")
+    };
+    match (filled.next(), filled.next()) {
+        (Some((at, first)), _) if is_header(first) => at + 1,
+        (Some((at, first)), Some((next, second))) => {
+            let is_title = is_several(first) && column_key(first).contains("stop");
+            if is_header(second) && (is_several(first) || next > at + 1) {
+                next + 1
+            } else if is_title && !lines[next..].iter().any(is_several) {
+                at + 1
+            } else {
+                0
+            }
+        }
+        _ => 0,
     }
 }

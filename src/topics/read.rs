@@ -5,8 +5,8 @@ use crate::files::{SEPARATORS, Separator, TextFile, column_key, number};
 
 /// Reads topics: a line's entries stand between tabs, commas or semicolons, or else spaces.
 ///
-/// It also reads a JSON list a line, MALLET's topic keys, a label like `Topic 3:` before the words,
-/// and a table whose header names the column with the words, or the columns `word1`, `word2`, ….
+/// It also reads JSON lists, MALLET's topic keys, a label like `Topic 3:` before the words, and
+/// a table whose header names the column with the words, or the columns `word1`, `word2`, ….
 pub fn read_topics(file: &TextFile) -> Result<Vec<Vec<String>>> {
     let text = file.read()?;
     let lines: Vec<_> = text
@@ -16,6 +16,12 @@ pub fn read_topics(file: &TextFile) -> Result<Vec<Vec<String>>> {
     let header = (0..lines.len().min(6))
         .find_map(|at| Some((at, Header::parse(lines[at], lines.get(at + 1)?)?)));
     let topics: Vec<_> = match header {
+        _ if text.trim_start().starts_with('{') || is_nested(&text) => serde_json::from_str(&text)
+            .map_err(|cause| {
+                let problem =
+                    "this is not a JSON list of lists of words. Save it so, or a topic a line";
+                file.error(Some(cause.line() as u64), problem)
+            })?,
         Some((at, header)) => lines[at + 1..].iter().map(|line| header.entries(line)).collect(),
         None => lines.into_iter().map(entries).collect(),
     };
@@ -23,6 +29,13 @@ pub fn read_topics(file: &TextFile) -> Result<Vec<Vec<String>>> {
         return Err(file.error(None, "it has no topics. Each line should hold the words of one"));
     }
     Ok(topics)
+}
+
+fn is_nested(text: &str) -> bool {
+    let inside = text.trim_start().strip_prefix('[');
+    inside.is_some_and(|inside| {
+        inside.starts_with('\n') || inside.trim_start().starts_with(['[', '{', '('])
+    })
 }
 
 fn fields(separator: Separator, line: &str) -> Vec<String> {

@@ -168,6 +168,7 @@ fn lexicons() {
     };
     for text in [
         "cheer\t4\t0.5\t[4, 4]\ncheers\t1\t0\t[1]\nwrecked\t-2\t0\t[]\n:D\t3\t0\t[]\n",
+        "word,freq,valence\ncheer,9,4\ncheers,8,1\nwrecked,7,-2\n",
         "Word;Value\r\nCheer;1,0\r\ncheers;0,25\r\nwrecked;-0,5\r\n",
     ] {
         let lexicon = read(text).unwrap();

@@ -122,6 +122,15 @@ fn cohesion_and_tightness() {
         json!(["the"])
     );
 
+    for (list, pairs) in
+        [("cat\npet\nword\n", 1), ("My stop words\ncat\n", 3), ("Mine\n\nWord\ncat\n", 3)]
+    {
+        sandbox.write("stop.txt", list);
+        let words = sandbox.json("cohesion g 'cat pet word stop' stop --stopwords stop.txt");
+        assert_eq!(words["pairs"], pairs, "{list}");
+    }
+    sandbox.fails("report g -o stop.txt --stopwords stop.txt", &["would be lost"]);
+
     sandbox.write("texts/a.txt", "The cat, the dog. A pet! A car, a cat.");
     sandbox.write("texts/README", "not a text");
     let text = sandbox.json("tightness g texts");
@@ -163,6 +172,14 @@ fn pair_files_as_people_save_them() {
         sandbox.write("texts", texts);
         assert_near(&sandbox.json("cohesion g --input texts")["sum"], 0.7483708, 5e-5);
     }
+    for (texts, mentions) in [
+        (&b"{\"x\": \"cat\", \"y\": \"dog\"}\n"[..], ["line 1", "JSON"]),
+        (b"text1,text2\ncat, then dog,pet\n", ["line 2", "quotation marks"]),
+        (b"c\0a\0t\0\t\0d\0o\0g\0\n\0", ["texts", "utf-16le"]),
+    ] {
+        sandbox.write("texts", texts);
+        sandbox.fails("cohesion g --input texts", &mentions);
+    }
 }
 
 #[test]
@@ -199,6 +216,8 @@ fn evaluate_scores_unknown_pairs_as_zero() {
     for text in [
         "car road 9\ncat dog 7.5\ncat pet 8\ncat zebra 1\n",
         "Ratings\nfirst;second;mean\ncar;road;9\nCat;Dog;7,5\ncat;pet;8\ncat;zebra;1\n",
+        "No,word1,word2,x\n1,car,road,9\n2,cat,dog,7.5\n3,cat,pet,8\n4,cat,zebra,1\n",
+        "word1,word2,n,score\ncar,road,1,9\ncat,dog,2,7.5\ncat,pet,3,8\ncat,zebra,4,1\n",
     ] {
         sandbox.write("rated", text);
         let result = sandbox.json("evaluate g rated");
@@ -207,6 +226,7 @@ fn evaluate_scores_unknown_pairs_as_zero() {
     }
     for (text, line) in [
         ("car road 9\ncat dog high\n", "line 2"),
+        ("word1,word2,score,sd\ncar,road,9,1\ncat,dog,NA,2\n", "line 3"),
         ("cat,dog,n/a\ncar,road,9\n", "line 1"),
         ("car,road,9\nTotal,,9\n", "line 2"),
     ] {

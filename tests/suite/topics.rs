@@ -84,6 +84,7 @@ fn topic_files_as_tools_write_them() {
         "Topic 0: cat, dog, pet\n",
         "0\t0.25\tcat dog pet \n",
         "[\"cat\", \"dog\", \"pet\"]\n",
+        "[\n [\n  \"cat\",\n  \"dog\",\n  \"pet\"\n ]\n]\n",
         "My topics\ndomain\ttopic\trating\nwiki\tcat dog pet\t2.5\n",
         "Topic,Words\n1,\"cat, dog, pet\"\n",
         "topic,word1,word2,word3\n7,cat,dog,pet\n",
@@ -95,6 +96,10 @@ fn topic_files_as_tools_write_them() {
             "{text}"
         );
     }
+    sandbox.write("topics", r#"[["cat", "dog"], ["car", "road"]]"#);
+    assert_eq!(sandbox.json_lines("topics topics --model g")[1]["topic"], json!(["car", "road"]));
+    sandbox.write("topics", r#"[[["cat", 0.2], ["dog", 0.1]]]"#);
+    sandbox.fails("topics topics --model g", &["line 1", "lists of words"]);
 }
 
 /// Builds every window, as gensim does if `forgetful`.
