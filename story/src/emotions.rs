@@ -37,7 +37,7 @@ pub struct Labelled {
 /// one sentence, which are one for each character, are joined.
 pub fn read(file: &TextFile) -> Result<Vec<Labelled>> {
     let columns: [_; 10] = std::array::from_fn(|i| match i {
-        0 => Column::required(&["text", "sentence", "train_text", "test_text"]),
+        0 => Column::required(&["sentence", "text", "train_text", "test_text"]),
         1 => Column::optional(&["context"]),
         _ => Column::required(&NAMES[i - 2..=i - 2]),
     });

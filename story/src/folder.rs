@@ -46,6 +46,7 @@ pub struct Folder {
 
 impl Folder {
     pub fn open(path: &Path, kind: Kind) -> Result<Self> {
+        path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
         let folder = Self::open_any(path).with_context(|| path.display().to_string())?;
         let Some(folder) = folder else {
             bail!(

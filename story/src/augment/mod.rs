@@ -70,7 +70,7 @@ pub fn augment(
             if tried >= order.len() {
                 bail!(
                     "only {made} of these stories can be made {fault}. Ask for fewer, or give more \
-                     stories of at least two sentences"
+                     stories of at least two sentences, with different endings"
                 );
             }
             let sources: Vec<_> =

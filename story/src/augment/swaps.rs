@@ -1,5 +1,5 @@
-//! Endings taken from other stories. Each is taken once at most, so that no ending alone gives
-//! itself away.
+//! Endings taken from other stories. None is taken again before all have been, so that no
+//! ending alone gives itself away.
 
 use anyhow::Result;
 use fastrand::Rng;
@@ -18,11 +18,18 @@ fn deal<'a>(
     random: &mut Rng,
     mut pick: impl FnMut(&Story, &[usize]) -> Result<usize>,
 ) -> Result<Vec<String>> {
-    let mut free: Vec<_> = (0..all.len()).collect();
+    let mut seen = hashbrown::HashSet::new();
+    let distinct: Vec<_> = (0..all.len()).filter(|&i| seen.insert(all[i].ending())).collect();
+    let mut free = distinct.clone();
     let deal_one = |story: &&Story| {
-        let is_other = |index: usize| all[index].ending() != story.ending();
+        let is_other = |index: usize| {
+            let other = &all[index];
+            let is_version =
+                other.source == story.source && other.place.0.path == story.place.0.path;
+            other.ending() != story.ending() && !is_version
+        };
         if !free.iter().any(|&index| is_other(index)) {
-            free = (0..all.len()).filter(|&index| is_other(index)).collect();
+            free.clone_from(&distinct);
         }
         // The start of a shuffle.
         let mut drawn = Vec::new();

@@ -3,13 +3,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use lexassoc::Model;
-use lexassoc::cli::keep_inputs;
+use lexassoc::cli::{keep_inputs, tell};
 use lexassoc::files::Saved;
 
 use super::flags::Reading;
 use crate::augment::{Fault, Tools, augment};
 use crate::pretrained::Pretrained;
 use crate::progress::Progress;
+use crate::stories::groups;
 
 /// Make bad stories from good ones, and write both, labelled, for `train`
 #[derive(Debug, Args)]
@@ -60,25 +61,40 @@ pub struct Augment {
 
 impl Augment {
     pub fn run(self, progress: Progress) -> Result<()> {
-        keep_inputs(&self.output, self.stories.iter().cloned())?;
+        let model = self.model.as_ref().map(Model::open).transpose()?;
+        keep_inputs(
+            &self.output,
+            self.stories.iter().cloned().chain(model.iter().flat_map(Model::files)),
+        )?;
         let stories = self.reading.good(&self.stories)?;
         let Self { swapped, hard, generated, repeated, reordered, negated, substituted, .. } = self;
         let counts = [swapped, hard, generated, repeated, reordered, negated, substituted];
         let mut wanted: Vec<_> =
             Fault::ALL.iter().zip(counts).filter_map(|(&f, n)| Some((f, n?))).collect();
+        let usable = stories.iter().filter(|story| story.sentences.len() > 1).count();
+        if usable < stories.len() {
+            tell(format_args!(
+                "Stories of one sentence, which are left out: {}",
+                stories.len() - usable
+            ));
+        }
         if wanted.is_empty() {
-            let usable = stories.iter().filter(|story| story.sentences.len() > 1).count();
             wanted.push((Fault::Swapped, usable.max(1)));
         }
         let tools = Tools {
-            model: self.model.as_ref().map(Model::open).transpose()?,
+            model,
             generator: generated
                 .map(|_| Pretrained::generator(&self.generator, progress))
                 .transpose()?,
         };
-        let output = Saved::create(&self.output)?;
+        let output = Saved::create_table(&self.output)?;
         let spoilt = augment(&stories, &wanted, &tools, self.seed, progress)?;
 
+        // The versions of a story keep one source, so that `train` keeps them on one side.
+        let mut sources = vec![0; stories.len()];
+        for group in groups(&stories) {
+            group.iter().for_each(|&story| sources[story] = group[0] + 1);
+        }
         let sets = || spoilt.chunk_by(|a, b| a.source == b.source);
         let rows = sets().flat_map(|set| {
             let original = &stories[set[0].source];
@@ -87,7 +103,7 @@ impl Augment {
                 let (context, ending) = sentences.split_at(sentences.len() - 1);
                 let [id, context, ending] =
                     [format!("{}:{kind}", original.id), context.join(" "), ending.concat()];
-                let (source, coherent) = (set[0].source + 1, u8::from(kind == "original"));
+                let (source, coherent) = (sources[set[0].source], u8::from(kind == "original"));
                 [
                     id.into(),
                     source.into(),

@@ -12,7 +12,7 @@ use crate::folder::{Folder, Kind};
 use crate::pretrained::Pretrained;
 use crate::progress::Progress;
 use crate::run::{Output, Schedule};
-use crate::stories::sentences;
+use crate::stories::{Labels, sentences};
 
 /// Say what each sentence causes, and what it requires
 #[derive(Debug, Args)]
@@ -51,12 +51,21 @@ impl Infer {
         let mut all = Vec::new();
         for given in &self.stories {
             let path = PathBuf::from(given);
-            let has_extension =
-                path.extension().is_some_and(|end| !end.is_empty() && end.len() <= 5);
+            let is_extension = |end: &str| {
+                end.len() <= 5
+                    && end.starts_with(char::is_alphabetic)
+                    && end.chars().all(char::is_alphanumeric)
+            };
+            let has_extension = given.rsplit_once('.').is_some_and(|(_, end)| is_extension(end));
             if given.contains(' ') && !has_extension && !path.exists() {
                 all.extend(sentences(given));
             } else {
-                all.extend(self.reading.one(&path)?.into_iter().flat_map(|story| story.sentences));
+                all.extend(
+                    self.reading
+                        .one(&path, Labels::Ignore)?
+                        .into_iter()
+                        .flat_map(|story| story.sentences),
+                );
             }
         }
         ensure!(!all.is_empty(), "there is no sentence. Give a text, or a file of stories");

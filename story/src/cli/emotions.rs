@@ -13,6 +13,7 @@ use crate::folder::{Folder, Kind};
 use crate::pretrained::{MINI_LM, Pretrained, report_cut};
 use crate::progress::Progress;
 use crate::run::{Output, Schedule};
+use crate::stories::Labels;
 
 /// Give the probability of Plutchik's eight emotions in each sentence
 #[derive(Debug, Args)]
@@ -44,7 +45,7 @@ pub struct Felt<'a> {
 
 impl Predict {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let stories = self.reading.one(&self.stories)?;
+        let stories = self.reading.one(&self.stories, Labels::Ignore)?;
         let model = Emotions::open(&Folder::open(&self.model, Kind::Emotions)?, "")?;
         let found = model.of(&stories, self.long.long_stories, progress)?;
         report_cut(found.iter().filter(|(_, cut)| *cut).count());

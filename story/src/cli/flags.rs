@@ -7,7 +7,7 @@ use clap::Args;
 use lexassoc::cli::{EncodingFlag, choice};
 
 use crate::pretrained::LongStories;
-use crate::stories::{self, Story};
+use crate::stories::{self, Labels, Story};
 
 #[derive(Debug, Args)]
 pub struct Reading {
@@ -19,12 +19,16 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn one(&self, path: &Path) -> Result<Vec<Story>> {
-        stories::read(&self.encoding.file(path), self.text_field.as_deref())
+    pub fn one(&self, path: &Path, labels: Labels) -> Result<Vec<Story>> {
+        stories::read(&self.encoding.file(path), self.text_field.as_deref(), labels)
     }
 
     pub fn all(&self, paths: &[PathBuf]) -> Result<Vec<Story>> {
-        Ok(paths.iter().map(|path| self.one(path)).collect::<Result<Vec<_>>>()?.concat())
+        Ok(paths
+            .iter()
+            .map(|path| self.one(path, Labels::Read))
+            .collect::<Result<Vec<_>>>()?
+            .concat())
     }
 
     /// Without those that are labelled incoherent, such as Story Cloze's wrong endings.

@@ -14,7 +14,7 @@ use super::flags::{LongFlag, Reading};
 use crate::nn::sigmoid;
 use crate::progress::Progress;
 use crate::scorer::{self, Evaluation, Scorer};
-use crate::stories::read_cloze;
+use crate::stories::{Labels, read_cloze};
 
 #[derive(Debug, Args)]
 struct Scoring {
@@ -62,7 +62,7 @@ pub struct Scored<'a> {
 
 impl Score {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let stories = self.reading.one(&self.scoring.stories)?;
+        let stories = self.reading.one(&self.scoring.stories, Labels::Ignore)?;
         let scores = self.scoring.open(progress)?.score(&stories)?;
         let scored = stories.iter().zip(scores).map(|(story, score)| Scored {
             id: &story.id,
@@ -104,7 +104,7 @@ impl Cloze {
             )
         };
         if let Some(path) = &self.predictions {
-            keep_inputs(path, scorer.folder.paths().chain([self.scoring.stories.clone()]))?;
+            keep_inputs(path, scorer.files().chain([self.scoring.stories.clone()]))?;
         }
         let decisions = decide(scorer.score(&stories)?);
         if let Some(path) = &self.predictions {
@@ -131,7 +131,7 @@ pub struct Evaluate {
 
 impl Evaluate {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let stories = self.reading.one(&self.scoring.stories)?;
+        let stories = self.reading.one(&self.scoring.stories, Labels::Read)?;
         ensure!(
             stories[0].coherent.is_some() || stories[0].rating.is_some(),
             "{} has no answers, and no column named coherent or rating. Add one, or use `score`",
@@ -145,6 +145,9 @@ impl Evaluate {
         let evaluation = Evaluation::new(&stories, &scores, control.as_deref());
         if self.scoring.json {
             return print::json([evaluation]);
+        }
+        if stories[0].rating.is_some() && evaluation.figures.pearson.is_none() {
+            progress.note("There is no correlation, since the ratings or the scores are all equal");
         }
         print::line(format_args!("{} stories.", print::count(stories.len() as u64)))?;
         super::show::evaluations(&[("scorer".into(), &evaluation)])

@@ -89,7 +89,7 @@ impl Readers {
 /// A trained scorer.
 #[derive(Debug)]
 pub struct Scorer {
-    pub folder: Folder,
+    folder: Folder,
     readers: Readers,
     weights: Tensors,
     long: LongStories,
@@ -100,7 +100,7 @@ pub struct Scorer {
 #[derive(Debug, Clone, Copy)]
 pub struct Score {
     pub logit: f32,
-    /// Whether the encoder read only its end.
+    /// Whether an encoder read only its end.
     pub cut: bool,
 }
 
@@ -145,6 +145,11 @@ impl Scorer {
         Ok(Self { folder, readers: Readers { encoder, sources }, weights, long, progress })
     }
 
+    /// All that it reads.
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.folder.paths().chain(self.readers.sources.cohesion.iter().flat_map(Model::files))
+    }
+
     pub fn score(&self, stories: &[Story]) -> Result<Vec<Score>> {
         self.score_with(&self.weights, stories)
     }
@@ -177,9 +182,9 @@ impl Scorer {
                 Network::new(&self.readers.parts(), encoder.as_ref(), &inputs, &mut weights)?;
             let logits =
                 network.predict(&inputs, &Vec::from_iter(0..block.len()), self.progress)?;
-            let cut = |i: usize| inputs.texts.get(i).is_some_and(|text| text.cut);
+            let cut = inputs.cut(block.len())?;
             scores.extend(
-                logits.into_iter().enumerate().map(|(i, logit)| Score { logit, cut: cut(i) }),
+                logits.into_iter().enumerate().map(|(i, logit)| Score { logit, cut: cut[i] }),
             );
         }
         let place =

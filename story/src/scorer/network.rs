@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use candle_core::Tensor;
 use fastrand::Rng;
 
-use super::Part;
+use super::parts::{CUT, Part};
 use crate::nn::{Gelu, Linear, Tensors, Weights, passes, select};
 use crate::pretrained::{Encoded, Encoder, Pretrained};
 use crate::progress::Progress;
@@ -25,6 +25,16 @@ impl Inputs {
     /// What a story costs.
     pub fn tokens(&self, story: usize) -> usize {
         self.texts.get(story).map_or(1, |text| text.ids.len())
+    }
+
+    /// Whether each of the first `stories` was cut, for the encoder or for the emotions.
+    pub fn cut(&self, stories: usize) -> Result<Vec<bool>> {
+        let felt = self.features.get(CUT).map(Tensor::to_vec1::<u8>).transpose()?;
+        let is_cut = |i: usize| {
+            self.texts.get(i).is_some_and(|text| text.cut)
+                || felt.as_ref().is_some_and(|cut| cut[i] > 0)
+        };
+        Ok((0..stories).map(is_cut).collect())
     }
 
     fn of(&self, part: Part) -> Result<&Tensor> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use candle_core::Tensor;
+use candle_core::{Device, Tensor};
 use hashbrown::HashMap;
 use lexassoc::building::named::named_enum;
 use lexassoc::cloze::{Lexicon, SentimentReader, story_sentiment};
@@ -42,6 +42,9 @@ impl Part {
     }
 }
 
+/// Among the features, whether the emotions were read from only the end of a story.
+pub(super) const CUT: &str = "cut";
+
 /// What the parts that are switched on need.
 #[derive(Debug, Default)]
 pub struct Sources {
@@ -66,12 +69,13 @@ impl Sources {
         long: LongStories,
         progress: Progress,
     ) -> Result<Tensors> {
-        let mut features = Tensors::new();
+        let (mut features, mut cut) = (Tensors::new(), vec![0; stories.len()]);
         let mut add = |part: Part, rows: Vec<Vec<f32>>| -> Result<Option<Tensor>> {
             Ok(features.insert(part.name().into(), matrix(rows.concat(), stories.len())?))
         };
         if let Some(emotions) = &self.emotions {
             let felt = emotions.of(stories, long, progress)?;
+            cut = felt.iter().map(|&(_, cut)| u8::from(cut)).collect();
             add(
                 Part::Emotions,
                 felt.iter().map(|(sentences, _)| of_emotions(sentences)).collect(),
@@ -90,6 +94,7 @@ impl Sources {
             let rows = stories.iter().map(|story| of_sentiment(&mut reader, lexicon, story));
             add(Part::Sentiment, rows.collect())?;
         }
+        features.insert(CUT.into(), Tensor::new(cut, &Device::Cpu)?);
         Ok(features)
     }
 }

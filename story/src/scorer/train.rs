@@ -76,13 +76,15 @@ impl Training<'_> {
             has(true) && has(false),
             "training needs coherent and incoherent stories. `lexassoc-story augment` makes the latter"
         );
+        if held.is_empty() && self.held_out > 0.0 {
+            self.progress.note("Too few stories differ in id, source and context to hold any out");
+        }
         let trained = all.len();
         all.extend_from_slice(&held);
         if self.control {
             all.extend(Vec::from_iter(all.iter().map(Story::ending_only)));
         }
         let inputs = self.readers.encode(&all, self.long)?;
-        report_cut(inputs.texts.iter().take(stories.len()).filter(|text| text.cut).count());
 
         let told: Vec<_> = all.iter().map(|s| (&s.sentences, &s.source, s.coherent)).collect();
         let pretrained = self.readers.encoder.as_ref().map(|encoder| encoder.checksum());
@@ -90,6 +92,7 @@ impl Training<'_> {
         let run = Run::start(output, (told, pretrained, settings), self.progress)?;
         let features = || self.readers.sources.features(&all, self.long, self.progress);
         let inputs = Inputs { features: run.stage("features", features)?, ..inputs };
+        report_cut(inputs.cut(stories.len())?.into_iter().filter(|&cut| cut).count());
         let data = Data { stories: &all, inputs: &inputs, trained, held: held.len() };
 
         let parts = self.readers.parts();

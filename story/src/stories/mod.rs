@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result};
 use lexassoc::files::TextFile;
-pub use read::{read, read_cloze};
+pub use read::{Labels, read, read_cloze};
 pub use split::{groups, rivals, split};
 
 use crate::pretrained::{Encoded, LongStories, Pretrained};
@@ -29,7 +29,7 @@ pub struct Story {
     pub id: String,
     /// At least one.
     pub sentences: Vec<String>,
-    /// Names the story that it is a version of, within its file.
+    /// Names the story that it is a version of, within its file: its `source_id`, or its context.
     pub source: String,
     pub coherent: Option<bool>,
     /// How it was spoilt.

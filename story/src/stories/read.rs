@@ -26,29 +26,64 @@ const ABOUT: [Column; 5] = [
 /// A line, its sentences, and its cells for [`ABOUT`].
 type Row = (u64, Vec<String>, [String; 5]);
 
+/// Whether a command has a use for labels and ratings. If not, they may be anything.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Labels {
+    Read,
+    Ignore,
+}
+
 /// The stories of a file, of which there is at least one. A Story Cloze item gives two.
-pub fn read(file: &TextFile, text_field: Option<&str>) -> Result<Vec<Story>> {
+pub fn read(file: &TextFile, text_field: Option<&str>, labels: Labels) -> Result<Vec<Story>> {
     let table = file.table()?;
-    let first = table.text.trim_start().lines().next().unwrap_or("");
-    let named = file.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let rows = match text_field {
+    let mut rows = match text_field {
         Some(name) => texts(&table, Column::required(&[name]))?,
-        None if first.matches("|||").count() == 2 => rated(&table)?,
+        None if lines(&table).take(5).any(|(_, line)| is_rated(line)) => rated(&table)?,
         None if table.has(&cloze::FIRST_ENDING) => return Ok(cloze_items(&table)?.1),
         None if table.has(&FIRST_SENTENCE) => by_sentence(&table)?,
         None if table.has(&TEXT) => texts(&table, TEXT)?,
         None if table.has(&ENDING) => with_endings(&table)?,
-        None if table.is_json()
-            || named.split('.').skip(1).any(|extension| ["csv", "tsv"].contains(&extension))
-            || first.contains([',', ';', '\t']) && !first.contains(' ') =>
-        {
+        None if is_other_table(&table) => {
             let problem = "no column is named story, text, ending or sentence1. Name the stories' \
                            column with --text-field, or save a story a line as .txt";
             return Err(file.error(None, problem).into());
         }
-        None => lines(&table).map(|(at, line)| (at, sentences(line), Default::default())).collect(),
+        None => {
+            let row = |(at, line)| Ok((at, told(file, at, line)?, Default::default()));
+            lines(&table).map(row).collect::<Result<_>>()?
+        }
     };
+    for (_, _, [_, _, label, _, rating]) in rows.iter_mut().filter(|_| labels == Labels::Ignore) {
+        (*label, *rating) = Default::default();
+    }
     stories(file, rows)
+}
+
+/// Whether it would be wrong to take each line for a story.
+fn is_other_table(table: &Table) -> bool {
+    let first = lines(table).next().map_or("", |(_, line)| line.trim());
+    let name = table.file.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    table.is_json()
+        || name.split('.').skip(1).any(|extension| ["csv", "tsv", "json"].contains(&extension))
+        || first == "["
+        || first.contains([',', ';']) && !first.contains(' ')
+        || lines(table).take(5).all(|(_, line)| line.trim().contains('\t'))
+}
+
+/// The sentences of a line or cell, which is a text or a JSON list of sentences.
+fn told(file: &TextFile, line: u64, text: &str) -> Result<Vec<String>> {
+    let text = text.trim();
+    let is_list =
+        ["['", "[\"", "[["].iter().any(|start| text.starts_with(start)) && text.ends_with(']');
+    match serde_json::from_str::<Vec<String>>(text) {
+        Ok(listed) => Ok(filled(&listed)),
+        Err(_) if is_list => {
+            let problem =
+                "this is a list, but not a JSON list of sentences. Join them into one text";
+            Err(file.error(Some(line), problem).into())
+        }
+        Err(_) => Ok(sentences(text)),
+    }
 }
 
 /// Story Cloze items, and the two stories of each.
@@ -74,44 +109,50 @@ fn lines<'a>(table: &'a Table) -> impl Iterator<Item = (u64, &'a str)> {
     (1..).zip(table.text.lines()).filter(|(_, line)| !line.trim().is_empty())
 }
 
-/// The rows of a table, whose `N` cells in `columns` hold a story. `ALL` is `N` + 5.
+/// The rows of a table, whose `N` cells in `columns` hold a story. `ALL` is `N` + 6.
 fn rows<const N: usize, const ALL: usize>(
     table: &Table,
     columns: [Column; N],
-    story: impl Fn(&[String]) -> Vec<String>,
+    story: impl Fn(u64, &[String]) -> Result<Vec<String>>,
 ) -> Result<Vec<Row>> {
-    let all: [_; ALL] = std::array::from_fn(|i| if i < N { columns[i] } else { ABOUT[i - N] });
-    let row = |(line, cells): (u64, [String; ALL])| {
-        (line, story(&cells[..N]), std::array::from_fn(|i| cells[N + i].clone()))
+    let all = [&columns[..], &[Column { required: table.has(&ENDING), ..ENDING }], &ABOUT].concat();
+    let row = |(line, mut cells): (u64, [String; ALL])| {
+        // The apostrophe that keeps a spreadsheet from seeing a formula, as `augment` writes it.
+        let is_guarded =
+            |cell: &&mut String| ["'=", "'+", "'-", "'@"].iter().any(|s| cell.starts_with(s));
+        cells.iter_mut().filter(is_guarded).for_each(|cell| _ = cell.remove(0));
+        let (mut sentences, ending) = (story(line, &cells[..N])?, tidy(&cells[N]));
+        // Some tables have the whole story, and its ending once more.
+        let is_whole = !columns[0].names.contains(&"context") && sentences.last() == Some(&ending);
+        sentences.extend((!ending.is_empty() && !is_whole).then_some(ending));
+        Ok((line, sentences, std::array::from_fn(|i| cells[N + 1 + i].clone())))
     };
-    Ok(table.rows(&all)?.into_iter().map(row).collect())
+    table.rows::<ALL>(&std::array::from_fn(|i| all[i]))?.into_iter().map(row).collect()
 }
 
 fn texts(table: &Table, column: Column) -> Result<Vec<Row>> {
-    rows::<1, 6>(table, [column], |cells| match serde_json::from_str::<Vec<String>>(&cells[0]) {
-        Ok(listed) => filled(&listed),
-        Err(_) => sentences(&cells[0]),
-    })
+    rows::<1, 7>(table, [column], |line, cells| told(table.file, line, &cells[0]))
 }
 
+/// The column of contexts must be there, but a story of one sentence leaves it empty.
 fn with_endings(table: &Table) -> Result<Vec<Row>> {
     let context = Column::required(&["context"]);
-    let columns = [Column { required: !table.has(&context), ..context }, ENDING];
-    rows::<2, 7>(table, columns, |cells| [sentences(&cells[0]), vec![tidy(&cells[1])]].concat())
+    texts(table, Column { required: !table.has(&context), ..context })
 }
 
 fn by_sentence(table: &Table) -> Result<Vec<Row>> {
-    const N: usize = MAX_SENTENCE_COLUMNS;
-    let names: [_; N + 1] = std::array::from_fn(|i| {
-        ["sentence", "InputSentence"].map(|stem| format!("{stem}{}", i + 1))
-    });
+    // Some count from 0.
+    const N: usize = MAX_SENTENCE_COLUMNS + 1;
+    let names: [_; N + 1] =
+        std::array::from_fn(|i| ["sentence", "InputSentence"].map(|stem| format!("{stem}{i}")));
     let names = names.each_ref().map(|names| names.each_ref().map(String::as_str));
     if table.has(&Column::optional(&names[N])) {
-        let problem = format!("it has over {N} sentence columns. Join them into one named story");
+        let problem =
+            format!("it has a column sentence{N}. Join the sentences into one named story");
         return Err(table.file.error(None, problem).into());
     }
-    let columns = std::array::from_fn(|i| Column { names: &names[i], required: i == 0 });
-    rows::<N, { N + 5 }>(table, columns, filled)
+    let columns = std::array::from_fn(|i| Column::optional(&names[i]));
+    rows::<N, { N + 6 }>(table, columns, |_, cells| Ok(filled(cells)))
 }
 
 fn filled(cells: &[String]) -> Vec<String> {
@@ -133,7 +174,11 @@ fn rated(table: &Table) -> Result<Vec<Row>> {
         Some((story, about)) => Ok((at, story, about)),
         None => Err(table.file.error(Some(at), problem).into()),
     };
-    lines(table).map(numbered).collect()
+    lines(table).skip_while(|(_, title)| !title.contains("|||")).map(numbered).collect()
+}
+
+fn is_rated(line: &str) -> bool {
+    line.matches("|||").count() == 2
 }
 
 fn stories(file: &TextFile, rows: Vec<Row>) -> Result<Vec<Story>> {
@@ -164,7 +209,11 @@ fn stories(file: &TextFile, rows: Vec<Row>) -> Result<Vec<Story>> {
             return Err(place.error(problem));
         }
         let id = if id.is_empty() { (stories.len() + 1).to_string() } else { id };
-        let source = if source.is_empty() { id.clone() } else { source };
+        let source = match (source.is_empty(), sentences.len()) {
+            (false, _) => source,
+            (true, 1) => format!("story {}", stories.len()),
+            (true, length) => sentences[..length - 1].join(" "),
+        };
         let kind = Some(kind).filter(|kind| !kind.is_empty());
         stories.push(Story { id, sentences, source, coherent, kind, rating, place });
     }

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::Story;
 
-/// The indexes of stories that are linked by a source or a context, in order of first appearance.
+/// The indexes of stories that are linked by an id, a source or a context, in order of appearance.
 pub fn groups(stories: &[Story]) -> Vec<Vec<usize>> {
     fn root(parents: &mut [usize], mut at: usize) -> usize {
         while parents[at] != at {
@@ -21,7 +21,10 @@ pub fn groups(stories: &[Story]) -> Vec<Vec<usize>> {
         // Copies of a data set differ in case, spaces and punctuation.
         let told = if story.sentences.len() > 1 { story.context() } else { story.ending().into() };
         let letters = told.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase);
-        for key in [(Some(&story.place.0.path), story.source.clone()), (None, letters.collect())] {
+        let named = |kind, name: &String| (kind, Some(&story.place.0.path), name.clone());
+        for key in
+            [named("id", &story.id), named("source", &story.source), ("", None, letters.collect())]
+        {
             let first = *first_with.entry(key).or_insert(index);
             let (a, b) = (root(&mut parents, first), root(&mut parents, index));
             parents[a.max(b)] = a.min(b);

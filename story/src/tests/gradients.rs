@@ -5,13 +5,14 @@ use fastrand::Rng;
 
 use super::model;
 use crate::nn::{Adam, Dropout, Fill, Linear, Tensors, Weights, binary_cross_entropy};
-use crate::pretrained::{Continuation, Encoder, LanguageModel, LongStories, Pretrained};
+use crate::pretrained::{Continuation, Encoder, Family, LanguageModel, LongStories, Pretrained};
 
 /// A loss with dropout, always under the same masks.
 fn loss(model: &Pretrained, weights: &mut Weights) -> Tensor {
     let noise = &mut Rng::with_seed(1);
     let pairs = [("ann had a kite . it fell .", "she was sad"), ("bo ran", "he ate the cake !")];
-    if let Ok(encoder) = Encoder::new(&model.config, weights) {
+    if model.config.family != Family::Gpt2 {
+        let encoder = Encoder::new(&model.config, weights).unwrap();
         let head = Linear::new(weights, "head", 2 * model.config.width, 2).unwrap();
         let texts = pairs.map(|(a, b)| model.encode(Some(a), b, LongStories::Refuse).unwrap());
         let logits = head.apply(&encoder.pooled(&texts.each_ref(), Some(noise)).unwrap()).unwrap();

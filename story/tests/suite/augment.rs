@@ -59,3 +59,16 @@ fn a_hard_swap_is_cohesive_and_no_ending_is_taken_twice() {
     assert!(fitting("--swapped 20") < 17);
     sandbox.fails("augment good.txt -o out.csv --swapped 61", &["only 60", "Ask for fewer"]);
 }
+
+#[test]
+fn the_versions_of_a_story_keep_their_source_and_their_endings() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "good.csv",
+        "source_id,story\nA,Ann ran. She fell.\nA,Bo ran. He fell.\nB,It rained. We hid.\n",
+    );
+    let mut bad = rows(&sandbox, "good.csv");
+    bad.retain(|row| row["coherent"] == 0);
+    assert_eq!(Vec::from_iter(bad.iter().map(|row| &row["source_id"])), [1, 1, 3]);
+    assert_eq!([&bad[0]["ending"], &bad[1]["ending"]], ["We hid."; 2]);
+}

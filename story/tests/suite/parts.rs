@@ -35,6 +35,10 @@ fn emotions_are_joined_for_each_sentence_and_learnt() {
     assert_above(&felt[4]["emotions"]["joy"], felt[9]["emotions"]["joy"].as_f64().unwrap());
     assert_above(&felt[9]["emotions"]["fear"], felt[4]["emotions"]["fear"].as_f64().unwrap());
 
+    sandbox.ok("train cloze.csv -o felt --encoder none --emotions e");
+    sandbox.write("long.txt", format!("{}ran. Bo fell.", "Ann ".repeat(70)));
+    assert_eq!(sandbox.json("score felt long.txt --long-stories cut")["cut"], true);
+
     sandbox.write("bad.tsv", sandbox.read("train.tsv").replacen("\t1\t", "\t7\t", 1));
     sandbox.fails(
         "emotions-train bad.tsv -o other --encoder bert",
