@@ -32,7 +32,6 @@ impl Adam {
     }
 
     /// Takes step number `step`, from 0. `rates` are those of pretrained and of fresh parameters.
-
     pub fn step(&mut self, step: usize, gradients: &GradStore, rates: [f32; 2]) -> Result<()> {
         let gradients = self.weights.gradients(gradients)?;
         let mut squares = 0.0;
