@@ -2,13 +2,13 @@
 memory counts its parent's."""
 
 import functools
-import importlib.util
 import itertools
 import multiprocessing
+import statistics
 import subprocess
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +17,7 @@ from timing import call, duration, process, remove, row, table
 
 
 def install(*packages: str) -> None:
-    if importlib.util.find_spec(packages[-1]) is None:
-        subprocess.run([sys.executable, "-m", "pip", "install", "-q", *packages], check=True)
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *packages], check=True)
 
 
 def apart(section: Callable[..., None]) -> Callable[..., None]:
@@ -31,6 +30,19 @@ def apart(section: Callable[..., None]) -> Callable[..., None]:
             sys.exit(f"{section.__name__} failed")
 
     return run
+
+
+def in_turns(builds: dict[str, Callable[[], object]], output: Path) -> None:
+    """Times calls that write `output`, each against the first."""
+
+    def timed(build: Callable[[], object]) -> float:
+        remove(output)
+        return call(build, runs=1)
+
+    rounds = [[timed(build) for build in builds.values()] for _ in range(3)]
+    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
+    for name, seconds in zip(builds, medians, strict=True):
+        row(name, f"{duration(seconds)}: {seconds / medians[0]:.2f}×")
 
 
 @apart
@@ -49,18 +61,23 @@ def python(bench: Bench) -> None:
 
     table("Python call", "Time")
     output = bench.folder / "output"
-    sources: dict[str, Callable[[], object]] = {
-        "a file": lambda: bench.corpus,
-        "a generator of strings": bench.lines,
-        "a generator of token lists": lambda: map(str.split, bench.lines()),
+
+    def build(source: Callable[[], Any]) -> Callable[[], object]:
+        return lambda: lexassoc.build(source(), output, progress=False)
+
+    def split() -> Iterator[list[str]]:
+        return map(str.split, bench.lines())
+
+    lists = list(split())
+    builds = {
+        "`build` from a file": build(lambda: bench.corpus),
+        "`build` from a generator of strings": build(bench.lines),
+        "`build` from token lists in memory": build(lambda: lists),
+        "`str.split` on every line, and no build": lambda: sum(map(len, split())),
+        "`build` from a generator that does that": build(split),
     }
-
-    def build(source: Callable[[], Any]) -> None:
-        lexassoc.build(source(), output, force=True, progress=False)
-
-    for name, source in sources.items():
-        remove(output)
-        row(f"`build` from {name}", duration(call(functools.partial(build, source))))
+    in_turns(builds, output)
+    lists.clear()
     model = lexassoc.Model(output)
     words = bench.word_pairs(5_000_000).read_text().split()
     a, b, lines = words[::2], words[1::2], list(itertools.islice(bench.sentences(20), 100_001))
@@ -112,10 +129,12 @@ def dask(bench: Bench) -> None:
     corpus, output = bench.split(16), bench.folder / "output"
     settings = {"host": "127.0.0.1", "dashboard_address": None}
     with Client(n_workers=2, threads_per_worker=1, **settings) as client:
-        for name, runner in [("two threads", None), ("two one-thread Dask workers", client)]:
-            build = functools.partial(lexassoc.build, corpus, output, progress=False, force=True)
-            threads = None if runner else 2
-            row(name, duration(call(functools.partial(build, client=runner, threads=threads))))
+        build = functools.partial(lexassoc.build, corpus, output, progress=False)
+        builds: dict[str, Callable[[], object]] = {
+            "two threads": lambda: build(threads=2),
+            "two one-thread Dask workers": lambda: build(client=client),
+        }
+        in_turns(builds, output)
 
 
 SECTIONS = [python, topics, dask]

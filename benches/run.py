@@ -14,14 +14,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 import python_calls
+from chart import chart
 from inputs import Bench
 from scale import scale
 from timing import Command, Cost, duration, median, once, process, row, table
 
 SHARED = Path("../shared")
+# The packages that each peer needs.
+PEERS = {
+    "MKL": ["mkl", "sparse_dot_mkl"],
+    "GraphBLAS": ["python-graphblas"],
+    "SciPy": ["scipy"],
+    "DuckDB": ["duckdb"],
+}
 
 
-def peer(bench: Bench, corpus: Path) -> Command | None:
+def peer(bench: Bench, corpus: Path, name: str = "MKL") -> Command | None:
     output = bench.folder / "peer-output"
     if template := os.environ.get("PEER"):
         fill = {"{corpus}": corpus, "{output}": output}
@@ -30,8 +38,8 @@ def peer(bench: Bench, corpus: Path) -> Command | None:
         return ["sh", "-c", template]
     if not SHARED.is_dir():
         return None
-    python_calls.install("mkl", "sparse_dot_mkl")
-    return [sys.executable, SHARED / "tools/peers.py", "mkl", corpus, output]
+    python_calls.install(*PEERS[name])
+    return [sys.executable, SHARED / "tools/peers.py", name.lower(), corpus, output]
 
 
 def built(bench: Bench, source: Path, *flags: object, runs: int = 3) -> Cost:
@@ -64,6 +72,25 @@ def beside_peer(bench: Bench, name: str, corpus: Path, rounds: int) -> None:
 def build(bench: Bench) -> None:
     table("Corpus", "Peer", "`build --no-counts`", "`build`")
     beside_peer(bench, bench.corpus.name, bench.corpus, rounds=3)
+
+
+def peers(bench: Bench) -> None:
+    """Every peer once, and the chart for the README."""
+    table("Builder", "Cost")
+    names = ["PEER"] if os.environ.get("PEER") else list(PEERS)
+    commands = {name: peer(bench, bench.corpus, name) for name in names}
+    costs = {
+        "lexassoc --no-counts": built(bench, bench.corpus, "--no-counts"),
+        "lexassoc, with all counts": built(bench, bench.corpus),
+        **{name: once(command) for name, command in commands.items() if command},
+    }
+    for name, cost in costs.items():
+        row(name, cost)
+    path = bench.folder.parent / "speed.svg"
+    path.write_text(
+        chart(f"Building a model of {bench.corpus.stem} on {os.cpu_count()} cores", costs)
+    )
+    print(f"\nThe chart is {path}")
 
 
 def shapes(bench: Bench) -> None:
@@ -177,7 +204,7 @@ def main() -> None:
     sections: dict[str, Callable[[Bench], None]] = {
         **{
             section.__name__: section
-            for section in (build, variants, shapes, readers, queries, scale)
+            for section in (build, peers, variants, shapes, readers, queries, scale)
         },
         **{section.__name__: section for section in python_calls.SECTIONS},
     }
