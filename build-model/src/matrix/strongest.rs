@@ -1,7 +1,5 @@
 //! The fifth stage: finds the strongest cells of each column of the PNPMI matrix.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
@@ -10,6 +8,7 @@ use lexassoc_model::format::rows::RowBuffer;
 use lexassoc_model::format::strongest::{self, Entry, LENGTH};
 use lexassoc_model::format::{Malformed, pnpmi};
 use multiversion::multiversion;
+use prefetch_index::prefetch_index;
 
 use super::RowFile;
 use crate::job::{Queue, lock};
@@ -35,7 +34,8 @@ pub(crate) fn merge(job: &Job, partial: &[&RowFile], index: RowFile) -> Result<R
             let rows = columns.ids.start.min(file.rows.end)..columns.ids.end.min(file.rows.end);
             scan(job, file, &file.blocks(rows, job.budget.buffer_bytes())?, |rows| {
                 for id in rows.ids() {
-                    strongest::decode(rows.get(id)?)?.for_each(|entry| columns.offer(id, entry));
+                    let index = (id - columns.ids.start) as usize;
+                    strongest::decode(rows.get(id)?)?.for_each(|entry| columns.keep(index, entry));
                 }
                 Ok(())
             })
@@ -65,11 +65,22 @@ fn scan(
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn offer_cells(rows: &RowBuffer, columns: &Columns) -> Result<(), Malformed> {
+    let mut passed = Vec::new();
     for id in rows.ids().rev() {
-        let row = pnpmi::Row::new(rows.get(id)?)?;
-        row.for_each(columns.ids.clone(), |column, value| {
-            columns.offer(column, Entry::new(id, value))
+        pnpmi::Row::new(rows.get(id)?)?.for_each(columns.ids.clone(), |column, value| {
+            let index = (column - columns.ids.start) as usize;
+            if value >= columns.floors[index].load(Relaxed) {
+                passed.push((index, Entry::new(id, value)));
+            }
         });
+        // A column is often in another core's cache, so ask for it some cells ahead.
+        for (at, &(index, entry)) in passed.iter().enumerate() {
+            if let Some(&(ahead, _)) = passed.get(at + 8) {
+                prefetch_index(&columns.best, ahead);
+            }
+            columns.keep(index, entry);
+        }
+        passed.clear();
     }
     Ok(())
 }
@@ -83,7 +94,7 @@ fn write(job: &Job, index: RowFile, fill: impl Fn(&Columns) -> Result<()>) -> Re
         let ids = first..rows.end.min(first.saturating_add(window));
         let columns = Columns {
             floors: ids.clone().map(|_| AtomicU16::new(0)).collect(),
-            best: ids.clone().map(|_| Mutex::default()).collect(),
+            best: ids.clone().map(|_| Mutex::new([Entry::NONE; LENGTH])).collect(),
             ids,
         };
         fill(&columns)?;
@@ -100,15 +111,14 @@ fn write(job: &Job, index: RowFile, fill: impl Fn(&Columns) -> Result<()>) -> Re
 fn encode(first: u32, columns: &[Mutex<Best>]) -> RowBuffer {
     let mut rows = RowBuffer::new(first);
     for best in columns {
-        let mut entries: Vec<_> =
-            std::mem::take(&mut *lock(best)).into_iter().map(|Reverse(entry)| entry).collect();
-        strongest::encode(&mut entries, &mut rows.data);
+        strongest::encode(&lock(best), &mut rows.data);
         rows.end_row();
     }
     rows
 }
 
-type Best = BinaryHeap<Reverse<Entry>>;
+/// Strongest first.
+type Best = [Entry; LENGTH];
 
 struct Columns {
     ids: Range<u32>,
@@ -118,22 +128,13 @@ struct Columns {
 }
 
 impl Columns {
-    #[inline(always)]
-    fn offer(&self, column: u32, entry: Entry) {
-        let index = (column - self.ids.start) as usize;
-        if entry.value() >= self.floors[index].load(Relaxed) {
-            self.keep(index, entry);
-        }
-    }
-
     fn keep(&self, index: usize, entry: Entry) {
         let mut best = lock(&self.best[index]);
-        if best.len() < LENGTH {
-            return best.push(Reverse(entry));
+        let place = best.iter().filter(|&&kept| kept > entry).count();
+        if place < LENGTH {
+            best.copy_within(place..LENGTH - 1, place + 1);
+            best[place] = entry;
+            self.floors[index].store(best[LENGTH - 1].value(), Relaxed);
         }
-        if let Some(mut weakest) = best.peek_mut().filter(|weakest| weakest.0 < entry) {
-            *weakest = Reverse(entry);
-        }
-        self.floors[index].store(best.peek().map_or(0, |weakest| weakest.0.value()), Relaxed);
     }
 }

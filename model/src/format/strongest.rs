@@ -14,6 +14,9 @@ pub const LENGTH: usize = 32;
 pub struct Entry(u64);
 
 impl Entry {
+    /// Stands for no entry, and ranks below any.
+    pub const NONE: Self = Self(0);
+
     /// Packs an id and a stored PNPMI value.
     #[inline]
     pub fn new(id: u32, value: u16) -> Self {
@@ -33,10 +36,9 @@ impl Entry {
     }
 }
 
-/// Appends a row with the strongest of `entries`.
-pub fn encode(entries: &mut [Entry], out: &mut Vec<u8>) {
-    entries.sort_unstable_by(|a, b| b.cmp(a));
-    for entry in entries.iter().take(LENGTH) {
+/// Appends a row. `entries` are in order.
+pub fn encode(entries: &[Entry; LENGTH], out: &mut Vec<u8>) {
+    for entry in entries.iter().take_while(|&&entry| entry != Entry::NONE) {
         out.extend_from_slice(&entry.id().to_le_bytes());
         out.extend_from_slice(&entry.value().to_le_bytes());
     }
