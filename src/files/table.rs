@@ -50,10 +50,11 @@ impl TextFile {
 }
 
 impl Table<'_> {
-    /// Whether it is JSON objects, one a line or in one list.
+    /// Whether it is meant as JSON objects, one a line or in one list.
     pub fn is_json(&self) -> bool {
         let text = self.text.trim_start();
         text.strip_prefix('[').unwrap_or(text).trim_start().starts_with('{')
+            || self.lines().take(MAX_TITLE_LINES).any(|(_, line)| line.starts_with("{\""))
     }
 
     /// Whether its header names `column`.

@@ -43,7 +43,12 @@ pub fn read(file: &TextFile, text_field: Option<&str>, labels: Labels) -> Result
         None if table.has(&FIRST_SENTENCE) => by_sentence(&table)?,
         None if table.has(&TEXT) => texts(&table, TEXT)?,
         None if table.has(&ENDING) => with_endings(&table)?,
+        None if table.text.trim().is_empty() => Vec::new(),
         None if is_other_table(&table) => {
+            if table.is_json() {
+                // Broken JSON hides its names, and is the cause to report.
+                table.rows(&[])?;
+            }
             let problem = "no column is named story, text, ending or sentence1. Name the stories' \
                            column with --text-field, or save a story a line as .txt";
             return Err(file.error(None, problem).into());
