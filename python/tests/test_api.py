@@ -131,6 +131,8 @@ def test_an_iterator_that_fails_late_leaves_no_model(tmp_path):
 
 
 def test_a_build_releases_the_gil_and_answers_ctrl_c(tmp_path):
+    # A shell starts its background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.mkfifo(tmp_path / "pipe")
     ended = threading.Event()
 
