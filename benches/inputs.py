@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from timing import apart
+
 
 @dataclass(frozen=True)
 class Bench:
@@ -29,7 +31,7 @@ class Bench:
     def made(self, name: str, write: Callable[[Path], object]) -> Path:
         path = self.folder / name
         if not path.exists():
-            write(self.folder / "unfinished")
+            apart(write)(self.folder / "unfinished")
             (self.folder / "unfinished").rename(path)
         return path
 

@@ -1,9 +1,7 @@
-"""The sections that time Python calls. Each runs in a process of its own, because a child's peak
-memory counts its parent's."""
+"""The sections that time Python calls."""
 
 import functools
 import itertools
-import multiprocessing
 import statistics
 import subprocess
 import sys
@@ -13,23 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from inputs import Bench
-from timing import call, duration, process, remove, row, table
+from timing import apart, call, duration, process, remove, row, table
 
 
 def install(*packages: str) -> None:
     subprocess.run([sys.executable, "-m", "pip", "install", "-q", *packages], check=True)
-
-
-def apart(section: Callable[..., None]) -> Callable[..., None]:
-    @functools.wraps(section)
-    def run(*arguments: object) -> None:
-        child = multiprocessing.get_context("fork").Process(target=section, args=arguments)
-        child.start()
-        child.join()
-        if child.exitcode:
-            sys.exit(f"{section.__name__} failed")
-
-    return run
 
 
 def in_turns(builds: dict[str, Callable[[], object]], output: Path) -> None:
@@ -39,7 +25,7 @@ def in_turns(builds: dict[str, Callable[[], object]], output: Path) -> None:
         remove(output)
         return call(build, runs=1)
 
-    rounds = [[timed(build) for build in builds.values()] for _ in range(3)]
+    rounds = [[timed(build) for build in builds.values()] for _ in range(5)]
     medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
     for name, seconds in zip(builds, medians, strict=True):
         row(name, f"{duration(seconds)}: {seconds / medians[0]:.2f}×")

@@ -114,7 +114,7 @@ def variants(bench: Bench) -> None:
     output = bench.folder / "output"
     for name, command in commands.items():
         turns = [
-            (once([*command, "-o", output], output), built(bench, corpus, runs=1)) for _ in range(3)
+            (once([*command, "-o", output], output), built(bench, corpus, runs=1)) for _ in range(7)
         ]
         cost, default = map(median, zip(*turns, strict=True))
         row(name, cost, f"{cost.seconds / default.seconds:.2f}×")

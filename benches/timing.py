@@ -1,9 +1,12 @@
 """Times whole processes and Python calls, and prints rows of a Markdown table."""
 
+import functools
+import multiprocessing
 import os
 import shutil
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -34,6 +37,20 @@ def table(*header: str) -> None:
     print()
     row(*header)
     row(*["---"] * len(header))
+
+
+def apart(work: Callable[..., object]) -> Callable[..., None]:
+    """Runs `work` in a process of its own, because a child's peak memory counts its parent's."""
+
+    @functools.wraps(work)
+    def run(*arguments: object) -> None:
+        child = multiprocessing.get_context("fork").Process(target=work, args=arguments)
+        child.start()
+        child.join()
+        if child.exitcode:
+            sys.exit(f"{work.__name__} failed")
+
+    return run
 
 
 def remove(path: Path) -> None:

@@ -41,7 +41,6 @@ struct Joined {
     plan: Plan,
     report: Report,
     table: PathBuf,
-    fst: PathBuf,
     /// For each tokenising task, the index of its first run.
     first_runs: Vec<usize>,
 }
@@ -126,7 +125,7 @@ pub fn run(
                 all.absorb(board.read("tokenise", share)?);
             }
             all.check()?;
-            let [table, fst] = ["words", "fst"].map(|name| scratch.folder().join(name));
+            let table = scratch.folder().join("words");
             let plan = Plan::new(
                 job,
                 &all.runs(),
@@ -135,8 +134,7 @@ pub fn run(
                 (scratch, &table),
                 brief.width,
             )?;
-            plan.vocabulary.write_fst(job, &fst)?;
-            Ok(Joined { plan, report: all.report, table, fst, first_runs })
+            Ok(Joined { plan, report: all.report, table, first_runs })
         }),
         "count" => board.commit(stage, task, |scratch| {
             let Joined { plan, first_runs, .. } = joined()?;
@@ -274,7 +272,9 @@ impl Coordinator {
     /// The tasks of a stage that are not yet committed. Before counting, it checks the disk.
     pub fn pending(&self, stage: &str, monitor: &Monitor) -> Result<Vec<usize>> {
         let (board, resources) = (Board(self.board()), &self.brief.options.resources);
+        // The last rows are the slowest to sum, so they start first.
         let pending: Vec<_> = (0..self.brief.tasks(stage))
+            .rev()
             .filter(|&task| !board.path(stage, task).exists())
             .collect();
         if stage == "count" && !pending.is_empty() {
@@ -290,7 +290,7 @@ impl Coordinator {
     /// Copies the finished rows into the model, and publishes it.
     pub fn finish(mut self, monitor: &Monitor) -> Result<Built> {
         let (board, output) = (Board(self.board()), &self.output);
-        let Joined { plan, mut report, table, fst, .. } = board.read("join", 0)?;
+        let Joined { plan, mut report, table, .. } = board.read("join", 0)?;
         let (sums, ranks) =
             (self.brief.sums(&board)?, board.read_all::<RowFile>("rank", 0..self.brief.width)?);
         let manifest = Job::run(&self.brief.options.resources, monitor, |job| {
@@ -299,14 +299,15 @@ impl Coordinator {
             };
             let (known, words) = (plan.vocabulary.known, plan.vocabulary.classes.words());
             disk::copy(&table, &output.staged(PartKind::Words))?;
-            disk::copy(&fst, &output.staged(PartKind::Vocabulary))?;
             let counts = || {
                 join(PartKind::Counts, words, sums.iter().flat_map(|sum| &sum.0.counts).collect())
             };
             let pnpmi =
                 || join(PartKind::Pnpmi, known, sums.iter().map(|sum| &sum.0.pnpmi).collect());
             let both = || Ok(rayon::join(pnpmi, || (!plan.no_counts).then(counts).transpose()));
-            let (pnpmi, counts) = disk::flushing(&output.staging(), both)?;
+            let fst = || plan.vocabulary.write_fst(job, &output.staged(PartKind::Vocabulary));
+            let (pnpmi, counts) =
+                disk::flushing(&output.staging(), || crate::job::beside(fst, both))?;
             let matrices = Matrices {
                 pnpmi: pnpmi?,
                 counts: counts?,
