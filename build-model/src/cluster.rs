@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::build::Plan;
 use crate::corpus::{Input, Report, Skipped, discover};
 use crate::count::{self, Sources, Spill};
-use crate::matrix::{self, Matrices, RowFile, strongest};
+use crate::matrix::{self, Assembly, Matrices, RowFile, strongest};
 use crate::output::Output;
 use crate::scratch::Scratch;
 use crate::vocabulary::{self, Tokenised};
@@ -178,7 +178,7 @@ pub fn run(
                 path: scratch.folder().join("strongest"),
                 rows: columns.start as u32..columns.end as u32,
             };
-            let sums = brief.sums(&board)?;
+            let sums = sums(&board, 0..brief.tasks("sum"))?;
             strongest::merge(job, &sums.iter().map(|sum| &sum.1).collect::<Vec<_>>(), index)
         }),
         _ => Err(Error::Settings(format!("{stage:?} is not one of {}", STAGES.join(", ")))),
@@ -196,15 +196,11 @@ impl Brief {
             _ => self.width,
         }
     }
+}
 
-    /// Each range of rows, with the index of its strongest cells.
-    fn sums(&self, board: &Board) -> Result<Vec<(Matrices, RowFile)>> {
-        Ok(board
-            .read_all::<Option<_>>("sum", 0..self.tasks("sum"))?
-            .into_iter()
-            .flatten()
-            .collect())
-    }
+/// Each range of rows, with the index of its strongest cells.
+fn sums(board: &Board, tasks: Range<usize>) -> Result<Vec<(Matrices, RowFile)>> {
+    Ok(board.read_all::<Option<_>>("sum", tasks)?.into_iter().flatten().collect())
 }
 
 /// The one process that owns a build across machines. Dropped unfinished, it keeps the committed
@@ -214,6 +210,8 @@ pub struct Coordinator {
     output: Output,
     brief: Brief,
     skipped: Vec<Skipped>,
+    /// The model's matrices so far, and how many of the sums they hold.
+    copied: Option<(Assembly, usize)>,
 }
 
 impl Coordinator {
@@ -261,7 +259,7 @@ impl Coordinator {
         })?;
         let mut brief: Brief = board.read("brief", 0)?;
         brief.options.resources = options.resources.clone();
-        Ok(Self { output, brief, skipped })
+        Ok(Self { output, brief, skipped, copied: None })
     }
 
     /// The folder that names this build to [`run`].
@@ -272,11 +270,12 @@ impl Coordinator {
     /// The tasks of a stage that are not yet committed. Before counting, it checks the disk.
     pub fn pending(&self, stage: &str, monitor: &Monitor) -> Result<Vec<usize>> {
         let (board, resources) = (Board(self.board()), &self.brief.options.resources);
-        // The last rows are the slowest to sum, so they start first.
-        let pending: Vec<_> = (0..self.brief.tasks(stage))
-            .rev()
-            .filter(|&task| !board.path(stage, task).exists())
-            .collect();
+        let mut pending = Vec::from_iter(0..self.brief.tasks(stage));
+        if stage == "sum" {
+            // The last rows are the slowest, so they start first. The rest end in copying order.
+            pending.rotate_right(self.brief.width);
+        }
+        pending.retain(|&task| !board.path(stage, task).exists());
         if stage == "count" && !pending.is_empty() {
             let plan = board.read::<Joined>("join", 0)?.plan;
             let folders = [&self.output.staging(), self.board()];
@@ -287,35 +286,46 @@ impl Coordinator {
         Ok(pending)
     }
 
-    /// Copies the finished rows into the model, and publishes it.
+    /// Copies into the model the rows that are ready. Calling it while tasks run leaves less for
+    /// [`Self::finish`].
+    pub fn copy_ready(&mut self, monitor: &Monitor) -> Result<()> {
+        let (board, output) = (Board(self.output.scratch()), &self.output);
+        let first = self.copied.as_ref().map_or(0, |copied| copied.1);
+        let is_ready = |&task: &usize| board.path("sum", task).exists();
+        let end = first + (first..self.brief.tasks("sum")).take_while(is_ready).count();
+        if first == end {
+            return Ok(());
+        }
+        // After a failure, the next call starts afresh.
+        let mut assembly = match self.copied.take() {
+            Some((assembly, _)) => assembly,
+            None => Assembly::new(&board.read::<Joined>("join", 0)?.plan, output)?,
+        };
+        let sums = sums(&board, first..end)?;
+        Job::run(&self.brief.options.resources, monitor, |job| {
+            let copy = || sums.iter().try_for_each(|sum| assembly.append(job, &sum.0));
+            disk::flushing(&output.staging(), copy)
+        })?;
+        disk::sync_files(&output.staging())?;
+        self.copied = Some((assembly, end));
+        Ok(())
+    }
+
+    /// Completes the model from the committed tasks, and publishes it.
     pub fn finish(mut self, monitor: &Monitor) -> Result<Built> {
-        let (board, output) = (Board(self.board()), &self.output);
+        self.copy_ready(monitor)?;
+        let (board, output) = (Board(self.output.scratch()), &self.output);
         let Joined { plan, mut report, table, .. } = board.read("join", 0)?;
-        let (sums, ranks) =
-            (self.brief.sums(&board)?, board.read_all::<RowFile>("rank", 0..self.brief.width)?);
+        let ranks = board.read_all::<RowFile>("rank", 0..self.brief.width)?;
+        let copied = self.copied.take().filter(|copied| copied.1 == self.brief.tasks("sum"));
+        let matrices = copied.ok_or_else(|| Error::garbled(board.0))?.0.matrices();
         let manifest = Job::run(&self.brief.options.resources, monitor, |job| {
-            let join = |kind, end, pieces: Vec<&RowFile>| {
-                RowFile { path: output.staged(kind), rows: 0..end }.concatenate(job, &pieces)
-            };
-            let (known, words) = (plan.vocabulary.known, plan.vocabulary.classes.words());
-            disk::copy(&table, &output.staged(PartKind::Words))?;
-            let counts = || {
-                join(PartKind::Counts, words, sums.iter().flat_map(|sum| &sum.0.counts).collect())
-            };
-            let pnpmi =
-                || join(PartKind::Pnpmi, known, sums.iter().map(|sum| &sum.0.pnpmi).collect());
-            let both = || Ok(rayon::join(pnpmi, || (!plan.no_counts).then(counts).transpose()));
             let fst = || plan.vocabulary.write_fst(job, &output.staged(PartKind::Vocabulary));
-            let (pnpmi, counts) =
-                disk::flushing(&output.staging(), || crate::job::beside(fst, both))?;
-            let matrices = Matrices {
-                pnpmi: pnpmi?,
-                counts: counts?,
-                positive_pairs: sums.iter().map(|sum| sum.0.positive_pairs).sum(),
-                counted_pairs: sums.iter().map(|sum| sum.0.counted_pairs).sum(),
-            };
+            crate::job::beside(fst, || disk::copy(&table, &output.staged(PartKind::Words)))?;
             plan.publish(job, output, &matrices, || {
-                join(PartKind::Strongest, known, ranks.iter().collect()).map(drop)
+                let (path, rows) = (output.staged(PartKind::Strongest), 0..plan.vocabulary.known);
+                let mut index = RowFile { path, rows }.create()?;
+                ranks.iter().try_for_each(|rank| index.append(job, rank))
             })
         })?;
         self.output.keep_scratch = false;

@@ -26,8 +26,10 @@ def build(client: Any, paths: list[Path], output: Path, flags: list[str], progre
             if progress:
                 print(f"Tasks to {stage}: {len(futures)}", file=sys.stderr)
             try:
-                for future in as_completed(futures, loop=client.loop):
-                    future.result()
+                completed = as_completed(futures, loop=client.loop)
+                for _ in futures:
+                    job.copy_ready()
+                    next(completed).result()
             finally:
                 client.cancel(futures)
         return job.finish()

@@ -243,6 +243,12 @@ impl Cluster {
         py.detach(|| coordinator.pending(stage, &monitor(self.progress))).map_err(raise)
     }
 
+    fn copy_ready(&mut self, py: Python<'_>) -> PyResult<()> {
+        let (coordinator, monitor) =
+            (self.coordinator.as_mut().ok_or_else(closed)?, monitor(false));
+        interruptible(py, &monitor, || Ok(coordinator.copy_ready(&monitor)?), || Ok(()))
+    }
+
     fn finish(&mut self, py: Python<'_>) -> PyResult<String> {
         let (coordinator, monitor) =
             (self.coordinator.take().ok_or_else(closed)?, monitor(self.progress));

@@ -69,13 +69,14 @@ fn check_every_way(
     lexassoc::merge(&models, &sandbox.path("merged"), &merging, &Monitor::default()).unwrap();
     assert!(sandbox.files("merged") == expected, "the merge differs");
 
-    let (coordinator, monitor) = (
+    let (mut coordinator, monitor) = (
         Coordinator::start(&files, &sandbox.path("tasks"), &options, 3).unwrap(),
         Monitor::default(),
     );
     for stage in STAGES {
         for task in coordinator.pending(stage, &monitor).unwrap() {
             cluster::run(coordinator.board(), stage, task, &tight, &monitor).unwrap();
+            coordinator.copy_ready(&monitor).unwrap();
         }
     }
     coordinator.finish(&monitor).unwrap();

@@ -62,29 +62,29 @@ impl RowFile {
     pub fn create(self) -> Result<RowWriter> {
         let writer = Writer::create(self.path.clone())?;
         writer.write_at(0, &[0; 8])?;
-        Ok(RowWriter { file: self, writer })
-    }
-
-    /// Writes this file from `pieces`, which cover its rows in order.
-    pub fn concatenate(self, job: &Job, pieces: &[&Self]) -> Result<Self> {
-        let (writer, mut buffer, mut position) = (self.create()?, RowBuffer::new(0), 0);
-        for piece in pieces {
-            for block in piece.blocks(piece.rows.clone(), job.budget.buffer_bytes())? {
-                job.check()?;
-                piece.read(block, &mut buffer)?;
-                position += writer.write(&mut buffer, position)?;
-            }
-        }
-        Ok(writer.file)
+        Ok(RowWriter { file: self, writer, appended: 0 })
     }
 }
 
+#[derive(Debug)]
 pub(crate) struct RowWriter {
     pub file: RowFile,
     writer: Writer,
+    appended: u64,
 }
 
 impl RowWriter {
+    /// Copies in `piece`, whose rows follow those of the piece before.
+    pub fn append(&mut self, job: &Job, piece: &RowFile) -> Result<()> {
+        let mut buffer = RowBuffer::new(0);
+        for block in piece.blocks(piece.rows.clone(), job.budget.buffer_bytes())? {
+            job.check()?;
+            piece.read(block, &mut buffer)?;
+            self.appended += self.write(&mut buffer, self.appended)?;
+        }
+        Ok(())
+    }
+
     /// Writes rows whose data starts at `position` in the file's, and returns that data's size.
     pub fn write(&self, rows: &mut RowBuffer, position: u64) -> Result<u64> {
         let base = u64::from_le_bytes(rows.offsets[0]);
