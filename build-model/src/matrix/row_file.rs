@@ -80,8 +80,14 @@ impl RowWriter {
         for block in piece.blocks(piece.rows.clone(), job.budget.buffer_bytes())? {
             job.check()?;
             piece.read(block, &mut buffer)?;
-            self.appended += self.write(&mut buffer, self.appended)?;
+            self.push(&mut buffer)?;
         }
+        Ok(())
+    }
+
+    /// Writes rows that follow those pushed before.
+    pub fn push(&mut self, rows: &mut RowBuffer) -> Result<()> {
+        self.appended += self.write(rows, self.appended)?;
         Ok(())
     }
 

@@ -89,7 +89,7 @@ fn offer_cells(rows: &RowBuffer, columns: &Columns) -> Result<(), Malformed> {
 fn write(job: &Job, index: RowFile, fill: impl Fn(&Columns) -> Result<()>) -> Result<RowFile> {
     const COLUMN_BYTES: u64 = 64 + (LENGTH * size_of::<Entry>()) as u64;
     let window = (job.budget.bytes() * 3 / 4 / COLUMN_BYTES).clamp(1, u32::MAX.into()) as u32;
-    let (rows, writer, mut position) = (index.rows.clone(), index.create()?, 0);
+    let (rows, mut writer) = (index.rows.clone(), index.create()?);
     for first in rows.clone().step_by(window as usize) {
         let ids = first..rows.end.min(first.saturating_add(window));
         let columns = Columns {
@@ -101,7 +101,7 @@ fn write(job: &Job, index: RowFile, fill: impl Fn(&Columns) -> Result<()>) -> Re
         let groups: Vec<_> = columns.best.chunks(1024).zip((first..).step_by(1024)).collect();
         for groups in groups.chunks(4 * job.budget.threads()) {
             for mut rows in job.map(groups, |&(best, first)| Ok(encode(first, best)))? {
-                position += writer.write(&mut rows, position)?;
+                writer.push(&mut rows)?;
             }
         }
     }
