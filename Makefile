@@ -20,9 +20,9 @@ demo: SHELL := bash
 
 test: test-rust test-python
 
+# The tests on real data show as ignored where it is missing.
 test-rust:
-	$(CARGO_TEST)
-	@test -d ../shared/data || echo "../shared/data is not here, so the tests on real data were skipped"
+	$(CARGO_TEST) $(if $(wildcard ../shared/data),-- --include-ignored)
 
 test-python: $(VENV)/ready
 	$(DEVELOP)

@@ -5,7 +5,7 @@
 use std::hint::black_box;
 use std::time::Instant;
 
-use lexassoc_model::{Model, Resolver, WordId};
+use lexassoc::{Model, Resolver, WordId};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<_> =
@@ -17,9 +17,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let words: Vec<[&str; 2]> =
         text.lines().filter_map(|line| line.split_once('\t')).map(Into::into).collect();
     let terms = Resolver::new(&model).terms(words.as_flattened())?;
-    let ids: Vec<_> = terms.iter().map(|term| term.known().unwrap_or(WordId::MAX)).collect();
+    let ids: Vec<_> = terms.iter().map(|term| term.known().unwrap_or(WordId::UNKNOWN)).collect();
 
-    let time = |name: &str, work: &mut dyn FnMut() -> lexassoc_model::Result<Vec<f64>>| {
+    let time = |name: &str, work: &mut dyn FnMut() -> lexassoc::model::Result<Vec<f64>>| {
         let mut best = f64::MAX;
         for _ in 0..3 {
             let start = Instant::now();

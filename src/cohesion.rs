@@ -11,6 +11,7 @@ use crate::bag::Bag;
 
 /// The cohesion of two texts.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Cohesion {
     /// The sum of PNPMI over every pair of one content token from each text.
     pub sum: f64,
@@ -24,6 +25,7 @@ pub struct Cohesion {
 
 /// What one pair of words adds to a cohesion sum.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Contribution {
     /// The word of the first text.
     pub a: String,

@@ -1,10 +1,13 @@
 //! How well a model agrees with people's judgements of word pairs.
 
-use lexassoc_model::{Measure, Model, Resolver};
+use lexassoc_model::{Measure, Model, Pair, Resolver};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::files::{PairKind, PairLayout, TextFile, number, parse_lines};
+use lexassoc_files::TextFile;
+use lexassoc_files::table::{Column, Rows, Table, column_key, positions};
+
+use crate::inputs::{QueryKind, QueryTable};
 use crate::{Result, stats};
 
 /// Two words and how related people find them.
@@ -18,6 +21,7 @@ pub struct RatedPair {
 
 /// The agreement of a model with rated pairs.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// Over all pairs, those with an unknown word scoring 0; null if all score the same.
     pub spearman: Option<f64>,
@@ -31,28 +35,66 @@ pub struct Evaluation {
     pub coverage: f64,
 }
 
-/// Reads lines of two words and a rating.
-pub fn read_rated_pairs(file: &TextFile) -> Result<Vec<RatedPair>> {
-    let text = file.read()?;
-    let empty =
-        || file.error(None, "it has no pairs. Each line should hold two words and a number");
-    let layout = PairLayout::detect(PairKind::Words, 1, &text).ok_or_else(empty)?;
-    let rating = layout.rating_field(&text);
-    let parse = |line: &str| {
-        let (words, others) =
-            layout.fields(line).filter(|(words, _)| words.iter().all(|word| !word.is_empty()))?;
-        Some(RatedPair { words: words.map(String::from), rating: number(others.get(rating)?)? })
+/// Reads a table of two words and a rating. `columns` may give the three, or the first two, by name
+/// or by number from 1.
+pub fn read_rated_pairs(file: &TextFile, columns: &[String]) -> Result<Vec<RatedPair>> {
+    if ![0, 2, 3].contains(&columns.len()) {
+        let problem = "`columns` must give the two words' columns, and perhaps the rating's";
+        return Err(crate::Error::Invalid(problem.into()));
+    }
+    let (of_words, of_rating) = columns.split_at(columns.len().min(2));
+    let pairs = QueryTable::open(file, QueryKind::WordPair, of_words)?;
+    let (words, mut table) = ([pairs.columns()[0], pairs.columns()[1]], pairs.into_table());
+    let rows = table.all_rows()?;
+    if rows.is_empty() {
+        return Err(file
+            .error(None, "it has no pairs. Each line should hold two words and a number")
+            .into());
+    }
+    let rating = match (of_rating, positions(of_rating).as_deref()) {
+        (_, Some(&[column])) => column,
+        ([name], _) => table.require(&Column::required(&[name]), "Check the name")?,
+        _ => rating_column(&table, &rows, words)?,
     };
-    let lines = (1..).zip(text.lines()).filter(|&(number, line)| layout.is_data(number, line));
-    let pairs = match layout.has_header() {
-        true => lines.map(|(number, line)| parse(line).ok_or(number)).collect(),
-        false => parse_lines(lines, parse),
+    let ratings = table.numbers(&rows, rating);
+    let ratings = ratings.map_err(|error| table.misplaced_header().unwrap_or(error))?;
+    let rated = rows.iter().zip(ratings).map(|(row, rating)| match words.map(|at| row.value(at)) {
+        ["", _] | [_, ""] => Err(table
+            .error(row.line, "expected two words and a number. Fix or remove the row")
+            .into()),
+        words => Ok(RatedPair { words: words.map(String::from), rating }),
+    });
+    rated.collect()
+}
+
+/// Of the columns that hold numbers: the one that is named like ratings, or else the first after
+/// the words.
+fn rating_column(table: &Table, rows: &Rows, words: [usize; 2]) -> Result<usize> {
+    const NAMES: [&str; 8] =
+        ["rating", "score", "human", "gold", "mean", "sim", "related", "strength"];
+    let after = words[0].max(words[1]) + 1;
+    let has_number = |&column: &usize| {
+        !words.contains(&column)
+            && rows.iter().any(|row| {
+                row.value(column).trim_start_matches(['-', '−', '.']).starts_with(char::is_numeric)
+            })
     };
-    let expected =
-        "expected two words and a number, with tabs, commas or spaces between them. Fix the line";
-    Some(pairs.map_err(|line| file.error(Some(line), expected))?)
-        .filter(|pairs| !pairs.is_empty())
-        .ok_or_else(empty)
+    let Some(header) = table.header() else {
+        return Ok((after..rows.get(0).width()).find(has_number).unwrap_or(after));
+    };
+    let rank = |&column: &usize| {
+        let key = column_key(&header[column]);
+        (
+            !NAMES.contains(&&*key),
+            NAMES.iter().position(|name| key.contains(name)).unwrap_or(NAMES.len()),
+        )
+    };
+    let is_named = |column: &usize| rank(column).1 < NAMES.len();
+    let candidates = (after..header.len()).chain((0..after).filter(is_named)).filter(has_number);
+    let remedy = "Give the words' columns and the rating's with `columns`";
+    Ok(candidates
+        .min_by_key(rank)
+        .ok_or_else(|| table.lacks("no column holds numbers to rate by", remedy))?)
 }
 
 /// Correlates `measure` with the ratings.
@@ -60,20 +102,21 @@ pub fn evaluate(model: &Model, rated: &[RatedPair], measure: &Measure) -> Result
     let queries: Vec<_> =
         rated.iter().map(|pair| pair.words.each_ref().map(String::as_str)).collect();
     let pairs = Resolver::new(model).pairs(&queries)?;
-    let (mut all, mut known) = ((Vec::new(), Vec::new()), (Vec::new(), Vec::new()));
-    for (pair, rated) in pairs.iter().zip(rated) {
-        let is_known = pair.terms.iter().all(|term| term.known().is_some());
-        // Known words have no score only if they never meet, which ranks last.
-        let scores =
-            (if is_known { pair.score(measure).unwrap_or(f64::MIN) } else { 0.0 }, rated.rating);
-        all.extend([scores]);
-        known.extend(is_known.then_some(scores));
-    }
+    let is_known = |pair: &Pair| pair.terms.iter().all(|term| term.known().is_some());
+    // Known words have no score only if they never meet, which ranks last.
+    let score = |pair| if is_known(pair) { pair.score(measure).unwrap_or(f64::MIN) } else { 0.0 };
+    let spearman = |only_known: bool| {
+        let kept = pairs.iter().zip(rated).filter(|(pair, _)| !only_known || is_known(pair));
+        let (scores, ratings): (Vec<_>, Vec<_>) =
+            kept.map(|(pair, rated)| (score(pair), rated.rating)).unzip();
+        stats::spearman(&scores, &ratings)
+    };
+    let known = pairs.iter().filter(|pair| is_known(pair)).count();
     Ok(Evaluation {
-        spearman: stats::spearman(&all.0, &all.1),
-        spearman_known: stats::spearman(&known.0, &known.1),
+        spearman: spearman(false),
+        spearman_known: spearman(true),
         pairs: rated.len(),
-        known: known.0.len(),
-        coverage: known.0.len() as f64 / rated.len().max(1) as f64,
+        known,
+        coverage: known as f64 / rated.len().max(1) as f64,
     })
 }

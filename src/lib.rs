@@ -37,28 +37,37 @@
 //! ```
 //!
 //! [`Corpus::paths`] reads files and folders in any supported format, and [`merge`] joins models.
+//! The command line is the default feature `cli`; without it, this crate compiles no `clap`.
 
 mod bag;
+#[cfg(feature = "cli")]
 pub mod cli;
 pub mod cloze;
 mod cohesion;
-mod decimal;
+pub mod columns;
 mod error;
 mod evaluate;
 pub mod export;
-pub mod files;
+mod frequency;
+mod info;
+pub mod inputs;
 mod ordered;
 mod pair;
 mod progress;
 pub mod report;
 pub mod stats;
+mod summary;
+mod text_answer;
 mod tightness;
 pub mod topics;
+mod word_choices;
 
 pub use bag::Bag;
 pub use cohesion::{Cohesion, Contribution, TextScorer};
 pub use error::{Error, Result};
 pub use evaluate::{Evaluation, RatedPair, evaluate, read_rated_pairs};
+pub use frequency::{Frequency, WordStatus};
+pub use info::{BuildInfo, Info};
 pub use lexassoc_build::{
     self as building, Built, Corpus, MergeOptions, Monitor, Options, Resources, build, merge,
 };
@@ -66,6 +75,10 @@ pub use lexassoc_model::{
     self as model, Measure, MeasureKind, Model, Neighbor, NeighborQuery, Pair, Resolver, Status,
     Term, WordId,
 };
-pub use pair::{Counted, Measured, PairReport, Unknown};
+pub use pair::{Counted, Measured, PairAnswer, Scores, Unknown, measures};
 pub use progress::TerminalProgress;
+pub use summary::summary;
+pub use text_answer::{CohesionAnswer, TextStatus, TightnessAnswer};
 pub use tightness::Tightness;
+pub use word_choices::{StopList, WordChoices};
+pub use {lexassoc_corpus as corpus, lexassoc_files as files};

@@ -6,11 +6,21 @@ use lexassoc_build::{Progress, Unit};
 /// One bar on standard error that shows each stage in turn. Away from a terminal it prints only
 /// the build's notes.
 #[derive(Debug, Clone)]
-pub struct TerminalProgress(ProgressBar);
+pub struct TerminalProgress {
+    bar: ProgressBar,
+    tell: fn(&str),
+}
+
+impl TerminalProgress {
+    /// The same, with `tell` to print the notes.
+    pub fn telling(tell: fn(&str)) -> Self {
+        Self { bar: ProgressBar::no_length().with_finish(ProgressFinish::AndClear), tell }
+    }
+}
 
 impl Default for TerminalProgress {
     fn default() -> Self {
-        Self(ProgressBar::no_length().with_finish(ProgressFinish::AndClear))
+        Self::telling(write_line)
     }
 }
 
@@ -19,7 +29,7 @@ impl Progress for TerminalProgress {
         let rate = match unit {
             Unit::Bytes => "{binary_bytes_per_sec}",
             Unit::Words => "{rate} words/s",
-            Unit::Pairs => "{rate} pairs/s",
+            _ => "{rate} pairs/s",
         };
         let template = match total {
             Some(0) => "{msg}".into(),
@@ -27,28 +37,28 @@ impl Progress for TerminalProgress {
             None => format!("{{msg:28}} {{binary_bytes}}, {rate}"),
         };
         let style = ProgressStyle::with_template(&template).expect("the templates are valid");
-        self.0.set_style(style.with_key(
+        self.bar.set_style(style.with_key(
             "rate",
             |state: &indicatif::ProgressState, out: &mut dyn std::fmt::Write| {
                 let _ = write!(out, "{:.1}M", state.per_sec() / 1e6);
             },
         ));
-        self.0.reset();
-        self.0.set_length(total.unwrap_or(u64::MAX));
-        self.0.set_message(name.to_owned());
+        self.bar.reset();
+        self.bar.set_length(total.unwrap_or(u64::MAX));
+        self.bar.set_message(name.to_owned());
     }
 
     fn advance(&self, amount: u64) {
-        self.0.inc(amount);
+        self.bar.inc(amount);
     }
 
     fn note(&self, message: &str) {
-        self.0.suspend(|| tell(message));
+        self.bar.suspend(|| (self.tell)(message));
     }
 }
 
 /// Writes a line to standard error. Unlike `eprintln!` it does not panic if that is closed.
-pub fn tell(message: impl std::fmt::Display) {
+pub(crate) fn write_line(message: &str) {
     use std::io::Write;
-    let _ = writeln!(std::io::stderr(), "{message}");
+    let _ = writeln!(std::io::stderr(), "{}", lexassoc_files::printable(message));
 }

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use hashbrown::HashSet;
-use lexassoc_build::corpus::{self, Consumer, Input, Problem, ReadOptions};
+use lexassoc_corpus::{Consumer, OpenText, Problem};
+use lexassoc_model::Context;
 use lexassoc_model::WordId;
-use lexassoc_model::format::manifest::Context;
 use lexassoc_model::text::{Tokens, sentences};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -14,6 +14,7 @@ use crate::{Bag, Error, Result, TextScorer, stats};
 
 /// The tightness of a text.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Tightness {
     /// The mean PNPMI over all pairs of distinct content words; null if there are none. Pairs with
     /// an unknown word count as 0.
@@ -34,33 +35,25 @@ pub struct Tightness {
 impl TextScorer<'_> {
     /// The tightness of a text. A blank line ends a sentence, and a single line end does not.
     pub fn tightness(&mut self, text: &str) -> Result<Tightness> {
-        let mut reading = Reading::new(self);
+        let mut tally = Tally::new(self);
         for paragraph in text.replace('\r', "").split("\n\n") {
             sentences(paragraph)
                 .filter(|s| s.contains(char::is_alphanumeric))
-                .try_for_each(|s| reading.add(s))?;
+                .try_for_each(|s| tally.add(s))?;
         }
-        reading.finish()
+        tally.finish()
     }
 
-    /// The tightness of a file in any corpus format, or why a file from a folder was skipped.
-    pub fn tightness_of_file(
-        &mut self,
-        input: &Input,
-        options: &ReadOptions,
-    ) -> Result<Result<Tightness, String>> {
+    /// The tightness of a whole file in any corpus format.
+    pub fn tightness_of_file(&mut self, text: OpenText) -> Result<Tightness> {
         let tokeniser = self.model().tokeniser();
-        let mut reading = Reading::new(self);
-        let mut report =
-            corpus::read_file(input, options, (tokeniser, Context::Sentence), &mut reading)?;
-        match report.skipped.pop() {
-            Some(skipped) => Ok(Err(skipped.reason)),
-            None => reading.finish().map(Ok),
-        }
+        let mut tally = Tally::new(self);
+        text.read(tokeniser, Context::Sentence, &mut tally)?;
+        tally.finish()
     }
 }
 
-struct Reading<'s, 'm> {
+struct Tally<'s, 'm> {
     scorer: &'s mut TextScorer<'m>,
     known: HashSet<WordId>,
     unknown: HashSet<String>,
@@ -70,7 +63,7 @@ struct Reading<'s, 'm> {
     failure: Option<Error>,
 }
 
-impl<'s, 'm> Reading<'s, 'm> {
+impl<'s, 'm> Tally<'s, 'm> {
     fn new(scorer: &'s mut TextScorer<'m>) -> Self {
         let (known, unknown, sentence_cohesion, sentence) = Default::default();
         Self { scorer, known, unknown, previous: None, sentence_cohesion, sentence, failure: None }
@@ -105,7 +98,7 @@ impl<'s, 'm> Reading<'s, 'm> {
     }
 }
 
-impl Consumer for Reading<'_, '_> {
+impl Consumer for Tally<'_, '_> {
     fn words(&mut self, tokens: &Tokens, range: Range<usize>) -> Result<(), Problem> {
         range.for_each(|index| {
             self.sentence.extend([&*String::from_utf8_lossy(tokens.bytes(index)), " "])

@@ -15,36 +15,32 @@
 //! Each stage reads files and writes files, so the same stages serve a build in one process
 //! ([`build`]), a [`merge`], and a build across machines ([`cluster`]).
 
+mod batch;
 mod budget;
 mod build;
 pub mod cluster;
-pub mod corpus;
 mod count;
-mod disk;
 mod error;
 mod estimate;
+mod finish;
 mod job;
 mod matrix;
 mod merge;
-mod monitor;
-#[doc(hidden)]
-pub mod named;
 mod options;
 mod output;
+mod pages;
+mod plan;
+mod row_file;
 mod scratch;
+mod shards;
 mod vocabulary;
 
-pub use budget::{Budget, MIN_MEMORY_BYTES};
-pub use build::{Built, build};
-pub use corpus::Corpus;
+pub use build::{Built, build, scan};
 pub use error::{Error, Result};
-pub use job::Job;
+pub use lexassoc_corpus::{self as corpus, Corpus};
+pub use lexassoc_files::{Monitor, Progress, Unit};
 pub use merge::{MergeOptions, merge};
-pub use monitor::{Monitor, Progress, Unit};
-pub use options::{LongParagraphs, MAX_PARAGRAPH_WORDS, Options, Resources};
+pub use options::{LongParagraphs, MAX_PARAGRAPH_WORDS, Options, Resources, parse_size};
 
-/// In a test build, arms the fail points that `FAILPOINTS` names until the result is dropped.
-#[doc(hidden)]
-pub fn failpoints_from_environment() -> impl Sized {
-    fail::has_failpoints().then(fail::FailScenario::setup)
-}
+use budget::Budget;
+use job::Job;

@@ -3,25 +3,27 @@
 //! A model's word table is cut into runs and joined like a corpus's. Its cells are renumbered into
 //! spills. From there on, a merge is a build.
 
-use std::ops::Range;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use lexassoc_model::Model;
 use lexassoc_model::format::manifest::{Manifest, Thresholds};
 use lexassoc_model::format::part::PartKind;
 use lexassoc_model::format::rows::RowBuffer;
-use lexassoc_model::format::words;
+use lexassoc_model::format::words::WordRow;
 
-use crate::build::Plan;
-use crate::count::{Sources, renumber};
-use crate::matrix::RowFile;
+use crate::count::{Sources, WordRange, renumber};
 use crate::output::Output;
+use crate::plan::Draft;
+use crate::row_file::RowFile;
 use crate::scratch::Scratch;
 use crate::vocabulary::{CorpusTotals, Run};
-use crate::{Error, Job, Monitor, Options, Resources, Result, Unit};
+use crate::{Error, Job, Options, Resources, Result, finish};
+use lexassoc_files::{Monitor, Unit};
 
 /// The settings of a merge. A threshold that is not given is the one that the models share.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct MergeOptions {
     /// The count from which a word is known.
     pub min_count: Option<u64>,
@@ -45,14 +47,12 @@ pub fn merge(
     monitor: &Monitor,
 ) -> Result<Manifest> {
     let read =
-        |path: &'_ PathBuf| Ok(Input { path: path.clone(), manifest: Manifest::read(path)? });
+        |path: &'_ PathBuf| Ok(Merging { path: path.clone(), manifest: Manifest::read(path)? });
     let inputs: Vec<_> = models.iter().map(read).collect::<Result<_>>()?;
     let (options, corpus) = (settings(&inputs, options)?, totals(&inputs)?);
     Job::run(&options.resources, monitor, |job| {
-        let output =
-            Output::acquire(output, options.force, options.resources.tmp.as_deref(), None)?;
-        let scratch = Scratch::create(output.scratch().into())?;
-        job.monitor.stage("verifying", Some(0), Unit::Bytes);
+        let mut output = Output::acquire(output, &options, None)?;
+        job.monitor().stage("verifying", Some(0), Unit::Bytes);
         // Fresh checksums would hide an input's damage for good.
         for input in &inputs {
             job.check()?;
@@ -60,21 +60,27 @@ pub fn merge(
                 return Err(input.refuse("it was replaced during the merge".into()));
             }
         }
-        let segments: Vec<_> =
-            inputs.iter().map(|input| input.runs(job, &scratch)).collect::<Result<_>>()?;
-        let runs: Vec<_> = segments.iter().flatten().map(|(_, run)| run).collect();
-        let table = output.staged(PartKind::Words);
-        let plan =
-            Plan::new(job, &runs, corpus, &options, (&scratch, &table), job.budget.threads())?;
-        plan.complete(job, &output, &scratch, &options, || {
+        let segments: Vec<_> = inputs
+            .iter()
+            .map(|input| input.runs(job, &output.scratch))
+            .collect::<Result<_, _>>()?;
+        let runs = segments.iter().flatten().map(|range| &range.run).collect();
+        let mut draft = Draft::new(runs, corpus, &options, job.budget.threads());
+        // What one model lacks, the sum lacks.
+        if !inputs.iter().all(|input| input.manifest.has_token_counts()) {
+            (draft.manifest.format_version, draft.manifest.column) = (1, None);
+        }
+        let plan = draft.plan(job, &output.scratch, &output.staged(PartKind::Words))?;
+        finish::complete(job, &plan, &mut output, &options.resources, |scratch| {
             let (mut sources, mut first_run) = (Sources::default(), 0);
             for (input, segments) in inputs.iter().zip(&segments) {
                 renumber(
                     job,
                     &input.part(PartKind::Counts),
-                    (segments, first_run),
+                    segments,
+                    first_run,
                     &plan,
-                    &scratch,
+                    scratch,
                     &mut sources,
                 )?;
                 first_run += segments.len();
@@ -84,14 +90,54 @@ pub fn merge(
     })
 }
 
-struct Input {
+struct Merging {
     path: PathBuf,
     manifest: Manifest,
 }
 
-impl Input {
+impl Merging {
     fn refuse(&self, reason: String) -> Error {
         Error::CannotMerge { path: self.path.clone(), reason }
+    }
+
+    /// Why it cannot be merged with `other`, and the remedy.
+    fn difference(&self, other: &Self, options: &MergeOptions) -> Option<String> {
+        let (this, that, path) = (&self.manifest, &other.manifest, other.path.display());
+        let unlike = |what: &str, this: &dyn Display, that: &dyn Display| {
+            Some(format!("its {what} is {this}, and {that} in {path}. Build both with the same"))
+        };
+        let threshold = |name: &str, is_given: bool, of: fn(&Thresholds) -> Option<u64>| {
+            let show = |of_model| of(of_model).map_or("none".into(), |n| n.to_string());
+            let [this, that] = [&this.thresholds, &that.thresholds].map(show);
+            (!is_given && this != that).then(|| {
+                format!("its thresholds differ: `{name}` is {this}, and {that} in {path}. Pass `{name}` to choose")
+            })
+        };
+        if this.totals.counted_pairs.is_none() {
+            Some(
+                "it has no counts, being built with `no_counts`. Build it again without that"
+                    .into(),
+            )
+        } else if !this.complete_counts {
+            Some("its counts are not complete, since `max_words` left words out. Build it again without that".into())
+        } else if this.tokeniser != that.tokeniser {
+            Some(format!(
+                "its tokeniser differs from that of {path} (see `lexassoc info`). Build both with the same"
+            ))
+        } else if this.context != that.context {
+            unlike("context unit", &this.context, &that.context)
+        } else if this.has_token_counts() && this.column != that.column {
+            let [this, that] = [this, that].map(|model| model.column.as_deref().unwrap_or("form"));
+            unlike("column", &this, &that)
+        } else {
+            threshold("min_count", options.min_count.is_some(), |t| Some(t.min_count))
+                .or(threshold("min_pair_count", options.min_pair_count.is_some(), |t| {
+                    Some(t.min_pair_count)
+                }))
+                .or(threshold("max_words", options.max_words.is_some(), |t| {
+                    t.max_words.map(u64::from)
+                }))
+        }
     }
 
     fn part(&self, kind: PartKind) -> RowFile {
@@ -102,7 +148,7 @@ impl Input {
     }
 
     /// Its vocabulary as ranges of ids, each with a run whose local ids count from its start.
-    fn runs(&self, job: &Job, scratch: &Scratch) -> Result<Vec<(Range<u32>, Run)>> {
+    fn runs(&self, job: &Job, scratch: &Scratch) -> lexassoc_files::Result<Vec<WordRange>> {
         let table = self.part(PartKind::Words);
         let bytes = job.budget.interner_bytes() / 16;
         let blocks = table.blocks(table.rows.clone(), bytes)?;
@@ -116,69 +162,46 @@ impl Input {
         job.map(ranges, |ids| {
             let mut rows = RowBuffer::new(0);
             table.read(ids.clone(), &mut rows)?;
-            let entries: Result<Vec<_>, _> =
-                ids.clone().map(|id| rows.get(id).and_then(words::decode)).collect();
-            let entries = entries.map_err(|_| Error::garbled(&table.path))?;
-            let run =
-                Run::write(&scratch.file("words")?, ids.len() as u32, |id| entries[id as usize])?;
-            Ok((ids, run))
+            let entries: Result<Vec<_>, _> = ids
+                .clone()
+                .map(|id| {
+                    rows.get(id)
+                        .and_then(|row| WordRow::decode(row, self.manifest.has_token_counts()))
+                })
+                .collect();
+            let entries = entries.map_err(|_| lexassoc_files::Error::garbled(&table.path))?;
+            let run = Run::write(
+                &scratch.file("words")?,
+                ids.len() as u32,
+                |id| entries[id as usize].word,
+                |id| entries[id as usize].count,
+                |id, out| entries[id as usize].usage.clone_into(out),
+            )?;
+            Ok(WordRange { ids, run })
         })
     }
 }
 
 /// The settings of the build that the merge stands for.
-fn settings(inputs: &[Input], options: &MergeOptions) -> Result<Options> {
-    let first =
-        inputs.first().ok_or_else(|| Error::Settings("a merge needs at least one model".into()))?;
-    let (ours, other) = (&first.manifest, first.path.display());
+fn settings(inputs: &[Merging], options: &MergeOptions) -> Result<Options> {
+    let first = inputs.first().ok_or_else(|| {
+        lexassoc_files::Error::Settings("a merge needs at least one model".into())
+    })?;
+    // A model of format version 1 does not record its column, and so cannot differ in it.
+    let recorded = inputs.iter().find(|input| input.manifest.has_token_counts()).unwrap_or(first);
+    let ours = &recorded.manifest;
     for input in inputs {
-        let theirs = &input.manifest;
-        let differs = |flag: &str, given: bool, of: fn(&Thresholds) -> Option<u64>| {
-            let show = |manifest: &Manifest| {
-                of(&manifest.thresholds).map_or("none".into(), |n| n.to_string())
-            };
-            let (theirs, ours) = (show(theirs), show(ours));
-            (!given && theirs != ours)
-                .then(|| format!("its thresholds differ: {flag} is {theirs}, and {ours} in {other}. Pass {flag} to choose"))
-        };
-        let reason = if theirs.totals.counted_pairs.is_none() {
-            Some(
-                "it has no counts, being built with --no-counts. Build it again without that flag"
-                    .into(),
-            )
-        } else if !theirs.complete_counts {
-            Some("its counts are not complete, since --max-words left words out. Build it again without that flag".into())
-        } else if theirs.tokeniser != ours.tokeniser {
-            Some(format!(
-                "its tokeniser differs from that of {other} (see `lexassoc info`). Build both with the same"
-            ))
-        } else if theirs.context != ours.context {
-            Some(format!(
-                "its context unit is {}, and {} in {other}. Build both with the same",
-                theirs.context, ours.context
-            ))
-        } else {
-            differs("--min-count", options.min_count.is_some(), |t| Some(t.min_count))
-                .or_else(|| {
-                    differs("--min-pair-count", options.min_pair_count.is_some(), |t| {
-                        Some(t.min_pair_count)
-                    })
-                })
-                .or_else(|| {
-                    differs("--max-words", options.max_words.is_some(), |t| {
-                        t.max_words.map(u64::from)
-                    })
-                })
-        };
-        reason.map_or(Ok(()), |reason| Err(input.refuse(reason)))?;
+        input.difference(recorded, options).map_or(Ok(()), |reason| Err(input.refuse(reason)))?;
     }
-    let thresholds = Thresholds {
-        min_count: options.min_count.unwrap_or(ours.thresholds.min_count),
-        min_pair_count: options.min_pair_count.unwrap_or(ours.thresholds.min_pair_count),
-        max_words: options.max_words.or(ours.thresholds.max_words),
-    };
+    let mut thresholds = ours.thresholds;
+    thresholds.min_count = options.min_count.unwrap_or(thresholds.min_count);
+    thresholds.min_pair_count = options.min_pair_count.unwrap_or(thresholds.min_pair_count);
+    thresholds.max_words = options.max_words.or(thresholds.max_words);
     crate::options::check_thresholds(&thresholds)?;
+    let mut read = lexassoc_corpus::ReadOptions::default();
+    read.column.clone_from(&ours.column);
     Ok(Options {
+        read,
         tokeniser: ours.tokeniser.clone(),
         context: ours.context,
         thresholds,
@@ -189,7 +212,9 @@ fn settings(inputs: &[Input], options: &MergeOptions) -> Result<Options> {
     })
 }
 
-fn totals(inputs: &[Input]) -> Result<CorpusTotals> {
+fn totals(inputs: &[Merging]) -> Result<CorpusTotals> {
+    /// Models do not record it. In prose a pair occurs about this often.
+    const OCCURRENCES_PER_PAIR: f64 = 6.0;
     inputs.iter().try_fold(CorpusTotals::default(), |sum, input| {
         let totals = &input.manifest.totals;
         // No count is above the number of tokens.
@@ -198,8 +223,8 @@ fn totals(inputs: &[Input]) -> Result<CorpusTotals> {
             tokens: tokens
                 .ok_or_else(|| input.refuse("the counts would not fit in 64 bits".into()))?,
             paragraphs: sum.paragraphs.saturating_add(totals.paragraphs),
-            // Models do not record it. In prose a pair occurs about this often.
-            pair_occurrences: sum.pair_occurrences + 6.0 * totals.counted_pairs.unwrap_or(0) as f64,
+            pair_occurrences: sum.pair_occurrences
+                + OCCURRENCES_PER_PAIR * totals.counted_pairs.unwrap_or(0) as f64,
         })
     })
 }

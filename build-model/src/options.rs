@@ -4,9 +4,9 @@ use lexassoc_model::format::manifest::{Context, Thresholds};
 use lexassoc_model::text::TokeniserSettings;
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::ReadOptions;
-use crate::named::named_enum;
-use crate::{Error, Result};
+use lexassoc_corpus::ReadOptions;
+use lexassoc_files::named_enum;
+use lexassoc_files::{Error, Result};
 
 /// The most distinct words in one paragraph. It has 200 million pairs already.
 pub const MAX_PARAGRAPH_WORDS: usize = 20_000;
@@ -14,6 +14,7 @@ pub const MAX_PARAGRAPH_WORDS: usize = 20_000;
 named_enum! {
     /// What to do with a paragraph of more than [`MAX_PARAGRAPH_WORDS`] distinct words.
     #[derive(Default)]
+    #[non_exhaustive]
     pub enum LongParagraphs {
         /// Stop with an error.
         #[default]
@@ -27,6 +28,7 @@ named_enum! {
 
 /// What a build may use. None of it changes the model.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Resources {
     /// Bytes of memory. The default is half of what is free, within the cgroup's limit.
     pub memory: Option<u64>,
@@ -38,8 +40,16 @@ pub struct Resources {
     pub no_disk_check: bool,
 }
 
+/// Reads a size for [`Resources::memory`]. `4G` is 4 × 1024³ bytes, as it is for `sort` and Docker.
+pub fn parse_size(text: &str) -> Result<u64, String> {
+    let binary = text.ends_with(['K', 'M', 'G', 'T', 'k', 'm', 'g', 't']);
+    let size = format!("{text}{}", if binary { "iB" } else { "" }).parse::<bytesize::ByteSize>();
+    size.map(|size| size.0).map_err(|_| "expected a size such as 512M or 4G".into())
+}
+
 /// The settings of a build.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Options {
     /// How text is split into words.
     pub tokeniser: TokeniserSettings,
@@ -65,7 +75,7 @@ pub(crate) fn check_thresholds(thresholds: &Thresholds) -> Result<()> {
         || thresholds.max_words == Some(0)
     {
         return Err(Error::Settings(
-            "--min-count, --min-pair-count and --max-words must be at least 1".into(),
+            "`min_count`, `min_pair_count` and `max_words` must be at least 1".into(),
         ));
     }
     Ok(())

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use lexassoc_model::format::{put_varint, take_varint};
 
-use crate::disk::{self, Writer};
-use crate::{Error, Result};
+use lexassoc_files::disk::{self, Writer};
+use lexassoc_files::{Error, Result};
 
 /// A folder of temporary files. Its owner removes it.
 #[derive(Debug)]
@@ -17,9 +17,8 @@ pub(crate) struct Scratch {
 }
 
 impl Scratch {
-    pub fn create(folder: PathBuf) -> Result<Self> {
-        disk::create_folder(&folder)?;
-        Ok(Self { folder, files: AtomicU64::new(0) })
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, files: AtomicU64::new(0) }
     }
 
     pub fn folder(&self) -> &Path {
@@ -29,11 +28,6 @@ impl Scratch {
     pub fn file(&self, purpose: &str) -> Result<Writer> {
         Writer::create(self.folder.join(format!("{purpose}-{}", self.files.fetch_add(1, Relaxed))))
     }
-}
-
-/// Frees a temporary file's space early. If that fails, it goes with its folder.
-pub(crate) fn discard(path: &Path) {
-    let _ = std::fs::remove_file(path);
 }
 
 /// Appends a record: a key and some bytes.
@@ -120,16 +114,25 @@ impl<'a> Records<'a> {
 /// Many streams that each grow from a known position in one file, sharing one buffer allowance.
 pub(crate) struct Scatter<'a> {
     file: &'a Writer,
-    streams: Vec<(u64, Vec<u8>)>,
+    streams: Vec<Unwritten>,
     buffered: usize,
     limit: usize,
+}
+
+/// The end of a stream, and its position in the file.
+struct Unwritten {
+    start: u64,
+    buffer: Vec<u8>,
 }
 
 impl<'a> Scatter<'a> {
     pub fn new(file: &'a Writer, starts: impl IntoIterator<Item = u64>, limit: usize) -> Self {
         Self {
             file,
-            streams: starts.into_iter().map(|start| (start, Vec::new())).collect(),
+            streams: starts
+                .into_iter()
+                .map(|start| Unwritten { start, buffer: Vec::new() })
+                .collect(),
             buffered: 0,
             limit,
         }
@@ -141,14 +144,14 @@ impl<'a> Scatter<'a> {
         if self.buffered > self.limit {
             self.flush()?;
         }
-        let (start, buffer) = &mut self.streams[stream];
+        let Unwritten { start, buffer } = &mut self.streams[stream];
         buffer.extend_from_slice(bytes);
         self.buffered += bytes.len();
         Ok(*start + buffer.len() as u64)
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        for (start, buffer) in &mut self.streams {
+        for Unwritten { start, buffer } in &mut self.streams {
             self.file.write_at(*start, buffer)?;
             *start += std::mem::take(buffer).len() as u64;
         }

@@ -6,6 +6,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a model could not be opened or could not answer.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
@@ -21,19 +22,25 @@ pub enum Error {
     )]
     NewerFormat { path: PathBuf, found: u64, supported: u32 },
 
+    #[error(
+        "{} has the setting {setting:?}, which is newer than this lexassoc. Upgrade lexassoc",
+        path.display()
+    )]
+    NewerSetting { path: PathBuf, setting: String },
+
     #[error("{} is damaged: {reason}. Restore the model from a copy, or build it again", path.display())]
     Damaged { path: PathBuf, reason: String },
 
     #[error(
-        "{needed_for} needs pair counts, and this model was built with --no-counts. It can give \
-         only pnpmi; build it again without that flag for the rest"
+        "{needed_for} needs pair counts, and this model was built with `no_counts`. It can give \
+         only pnpmi; build it again without that for the rest"
     )]
     NoCounts { needed_for: String },
 
     #[error("{word:?} is not in the vocabulary{}", did_you_mean(suggestions))]
     UnknownWord { word: String, suggestions: Vec<String> },
 
-    #[error("{word:?} has a count of {count}, under the model's --min-count of {min_count}")]
+    #[error("{word:?} has a count of {count}, under the model's `min_count` of {min_count}")]
     RareWord { word: String, count: u64, min_count: u64 },
 
     #[error("{query:?} is not one word: this model reads it as {tokens:?}")]

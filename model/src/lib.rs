@@ -1,25 +1,33 @@
 //! The lexassoc model: how text becomes words, how a model is stored, and how it is read.
 //!
 //! This crate knows nothing of corpora. `lexassoc-build` writes models, and the `lexassoc` crate
-//! holds the scorers and a tutorial.
+//! holds the scorers and a tutorial. Its hidden modules are what those crates share with it, and may
+//! change in any release.
 
 mod error;
+#[doc(hidden)]
 pub mod format;
 mod lookup;
+#[doc(hidden)]
 pub mod measures;
 mod model;
 mod neighbors;
 mod pair;
 mod resolver;
+#[doc(hidden)]
 pub mod simd;
 mod spelling;
 pub mod text;
 mod vocabulary;
+mod word_id;
 
 pub use error::{Error, Result};
-pub use measures::{Measure, MeasureKind};
+pub use format::manifest::{Context, Manifest, Thresholds, Totals};
+pub use format::part::{Part, PartKind};
+pub use measures::{Measure, MeasureKind, PairCounts};
 pub use model::Model;
 pub use neighbors::{Neighbor, NeighborQuery};
 pub use pair::{Pair, Status};
 pub use resolver::Resolver;
-pub use vocabulary::{Term, WordId};
+pub use vocabulary::Term;
+pub use word_id::WordId;

@@ -4,35 +4,41 @@ use multiversion::multiversion;
 use prefetch_index::prefetch_index;
 
 use crate::format::part::PartKind;
-use crate::format::rows::Rows;
+use crate::format::rows::RowsView;
 use crate::format::{Malformed, counts, pnpmi};
 use crate::measures::PairCounts;
 use crate::{Model, Result, WordId};
 
 impl Model {
     /// The positive pairs of a known word with more frequent words.
+    #[doc(hidden)]
     #[inline]
-    pub fn pnpmi_row(&self, id: WordId) -> Result<pnpmi::Row<'_>> {
-        self.check(PartKind::Pnpmi, self.rows(PartKind::Pnpmi).get(id).and_then(pnpmi::Row::new))
+    pub fn pnpmi_row(&self, id: u32) -> Result<pnpmi::PnpmiRow<'_>> {
+        self.check(
+            PartKind::Pnpmi,
+            self.rows(PartKind::Pnpmi).get(id).and_then(pnpmi::PnpmiRow::new),
+        )
     }
 
     /// Calls `visit` with each more frequent word in `columns` that `id` meets, and how often.
+    #[doc(hidden)]
     #[inline]
     pub fn for_each_count(
         &self,
-        id: WordId,
-        columns: std::ops::Range<WordId>,
-        block: &mut counts::Block,
-        visit: impl FnMut(WordId, u64),
+        id: u32,
+        columns: std::ops::Range<u32>,
+        block: &mut counts::CountBlock,
+        visit: impl FnMut(u32, u64),
     ) -> Result<()> {
         let columns = columns.start..columns.end.min(id);
-        let row = self.rows(PartKind::Counts).get(id).and_then(counts::Row::new);
+        let row = self.rows(PartKind::Counts).get(id).and_then(counts::CountRow::new);
         self.check(PartKind::Counts, row.and_then(|row| row.for_each(columns, block, visit)))
     }
 
     /// How many more frequent words `id` meets.
-    pub fn count_row_len(&self, id: WordId) -> Result<usize> {
-        let row = self.rows(PartKind::Counts).get(id).and_then(counts::Row::new);
+    #[doc(hidden)]
+    pub fn count_row_len(&self, id: u32) -> Result<usize> {
+        let row = self.rows(PartKind::Counts).get(id).and_then(counts::CountRow::new);
         self.check(PartKind::Counts, row.map(|row| row.len()))
     }
 
@@ -42,11 +48,11 @@ impl Model {
         if a == b {
             return Ok(1.0);
         }
-        Ok(pnpmi::dequantise(self.pnpmi_row(a.max(b))?.get(a.min(b))))
+        Ok(pnpmi::dequantise(self.pnpmi_row(a.max(b).0)?.get(a.min(b).0)))
     }
 
     /// Appends the PNPMI of each pair of ids to `out`, several times faster than one at a time. An
-    /// id past the known words, such as `WordId::MAX`, stands for an unknown word and scores 0.
+    /// id past the known words, such as [`WordId::UNKNOWN`], stands for an unknown word and scores 0.
     pub fn pnpmi_of_id_pairs(&self, pairs: &[[WordId; 2]], out: &mut Vec<f64>) -> Result<()> {
         let rows = self.rows(PartKind::Pnpmi);
         self.check(PartKind::Pnpmi, look_up(rows, self.totals().words, pairs, out))
@@ -65,7 +71,7 @@ impl Model {
 
     /// The counts behind two words of the vocabulary. A word meets itself wherever it occurs.
     pub fn pair_counts(&self, a: WordId, b: WordId) -> Result<PairCounts> {
-        self.pair_counts_with(a, b, &mut counts::Block::default())
+        self.pair_counts_with(a, b, &mut counts::CountBlock::default())
     }
 
     #[inline]
@@ -73,7 +79,7 @@ impl Model {
         &self,
         a: WordId,
         b: WordId,
-        block: &mut counts::Block,
+        block: &mut counts::CountBlock,
     ) -> Result<PairCounts> {
         let both = if a == b { self.word_count(a)? } else { self.pair_count(a, b, block)? };
         let total = self.totals().paragraphs;
@@ -88,10 +94,12 @@ impl Model {
     ) -> Result<Vec<Option<PairCounts>>> {
         let (words, rows) = (self.rows(PartKind::Words), self.rows(PartKind::Counts));
         let limit = if self.has_counts() { self.totals().vocabulary } else { 0 };
-        let (mut found, mut block) = (Vec::with_capacity(pairs.len()), counts::Block::default());
+        let (mut found, mut block) =
+            (Vec::with_capacity(pairs.len()), counts::CountBlock::default());
         for group in pairs.chunks(16) {
-            let wanted =
-                || group.iter().map(|&[a, b]| (a.max(b), a.min(b))).filter(|&(row, _)| row < limit);
+            let wanted = || {
+                group.iter().map(|&[a, b]| (a.max(b).0, a.min(b).0)).filter(|&(row, _)| row < limit)
+            };
             for (row, column) in wanted() {
                 rows.prefetch(row);
                 [row, column].into_iter().for_each(|id| words.prefetch(id));
@@ -103,13 +111,13 @@ impl Model {
             }
             for (row, column) in wanted() {
                 rows.get(row)
-                    .and_then(counts::Row::new)
+                    .and_then(counts::CountRow::new)
                     .unwrap_or_default()
                     .prefetch_column(column);
             }
             for &[a, b] in group {
                 found.push(
-                    (a.max(b) < limit)
+                    (a.max(b).0 < limit)
                         .then(|| self.pair_counts_with(a, b, &mut block))
                         .transpose()?,
                 );
@@ -123,10 +131,10 @@ impl Model {
         &self,
         a: WordId,
         b: WordId,
-        block: &mut counts::Block,
+        block: &mut counts::CountBlock,
     ) -> Result<u64> {
-        let row = self.rows(PartKind::Counts).get(a.max(b)).and_then(counts::Row::new);
-        self.check(PartKind::Counts, row.and_then(|row| row.get(a.min(b), block)))
+        let row = self.rows(PartKind::Counts).get(a.max(b).0).and_then(counts::CountRow::new);
+        self.check(PartKind::Counts, row.and_then(|row| row.get(a.min(b).0, block)))
     }
 }
 
@@ -134,32 +142,32 @@ impl Model {
 /// with a prefetch for the next, overlaps them.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn look_up(
-    rows: Rows<'_>,
+    rows: RowsView<'_>,
     known: u32,
     pairs: &[[WordId; 2]],
     out: &mut Vec<f64>,
 ) -> Result<(), Malformed> {
     const GROUP: usize = 64;
     let mut bytes: [&[u8]; GROUP] = [&[]; GROUP];
-    let mut parsed = [pnpmi::Row::default(); GROUP];
+    let mut parsed = [pnpmi::PnpmiRow::default(); GROUP];
     let mut cells = [0; GROUP];
     for group in pairs.chunks(GROUP) {
-        for &[a, b] in group {
+        for &[WordId(a), WordId(b)] in group {
             rows.prefetch(a.max(b));
         }
-        for (&[a, b], bytes) in group.iter().zip(&mut bytes) {
+        for (&[WordId(a), WordId(b)], bytes) in group.iter().zip(&mut bytes) {
             *bytes = if a.max(b) < known { rows.get(a.max(b))? } else { &[] };
             prefetch_index(*bytes, 0);
         }
-        for (i, &[a, b]) in group.iter().enumerate() {
-            parsed[i] = pnpmi::Row::new(bytes[i])?;
+        for (i, &[WordId(a), WordId(b)]) in group.iter().enumerate() {
+            parsed[i] = pnpmi::PnpmiRow::new(bytes[i])?;
             parsed[i].prefetch_column(a.min(b));
         }
-        for (i, &[a, b]) in group.iter().enumerate() {
+        for (i, &[WordId(a), WordId(b)]) in group.iter().enumerate() {
             cells[i] = parsed[i].find(a.min(b));
             parsed[i].prefetch_value(cells[i]);
         }
-        out.extend(group.iter().enumerate().map(|(i, &[a, b])| {
+        out.extend(group.iter().enumerate().map(|(i, &[WordId(a), WordId(b)])| {
             if a == b && a < known { 1.0 } else { pnpmi::dequantise(parsed[i].value(cells[i])) }
         }));
     }
@@ -169,7 +177,7 @@ fn look_up(
 /// As [`look_up`], but each row is opened once for all its columns.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn look_across<V: FnMut(usize, usize, f64)>(
-    rows: Rows<'_>,
+    rows: RowsView<'_>,
     rarer: &[WordId],
     commoner: &[WordId],
     mut visit: V,
@@ -182,20 +190,20 @@ fn look_across<V: FnMut(usize, usize, f64)>(
     // For each row, the index of each column that it has, and the cell.
     let mut found = vec![[0; 2]; GROUP * commoner.len().min(FEW)];
     for (group, first) in rarer.chunks(GROUP).zip((0..).step_by(GROUP)) {
-        group.iter().for_each(|&id| rows.prefetch(id));
+        group.iter().for_each(|id| rows.prefetch(id.0));
         for &id in group {
-            prefetch_index(rows.get(id)?, 0);
+            prefetch_index(rows.get(id.0)?, 0);
         }
-        let mut opened = [(pnpmi::Row::default(), &commoner[..0]); GROUP];
+        let mut opened = [(pnpmi::PnpmiRow::default(), &commoner[..0]); GROUP];
         for (&id, (row, columns)) in group.iter().zip(&mut opened) {
-            *row = pnpmi::Row::new(rows.get(id)?)?;
+            *row = pnpmi::PnpmiRow::new(rows.get(id.0)?)?;
             *columns = &commoner[..commoner.partition_point(|&column| column < id)];
-            row.prefetch_columns(&columns[..columns.len().min(FEW)]);
+            row.prefetch_columns(columns.iter().take(FEW).map(|id| id.0));
         }
         let (mut ends, mut end) = ([0; GROUP + 1], 0);
         for (i, (row, columns)) in opened.iter().enumerate() {
             for (j, &column) in columns.iter().enumerate().filter(|_| columns.len() <= FEW) {
-                let cell = row.find(column);
+                let cell = row.find(column.0);
                 row.prefetch_value(cell);
                 // Whether a pair is there cannot be predicted, so there is no branch on it.
                 found[end] = [j, cell];
@@ -215,15 +223,15 @@ fn look_across<V: FnMut(usize, usize, f64)>(
                 }
             } else if columns.len() * CELLS_PER_LOOKUP < row.len() {
                 for (j, &column) in columns.iter().enumerate() {
-                    visit(j, row.get(column));
+                    visit(j, row.get(column.0));
                 }
             } else {
                 let mut j = 0;
-                row.for_each(0..columns[columns.len() - 1] + 1, |column, value| {
-                    while columns[j] < column {
+                row.for_each(0..columns[columns.len() - 1].0 + 1, |column, value| {
+                    while columns[j].0 < column {
                         j += 1;
                     }
-                    if columns[j] == column {
+                    if columns[j].0 == column {
                         visit(j, value);
                     }
                 });

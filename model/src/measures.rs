@@ -65,6 +65,11 @@ impl PairCounts {
         (2.0 * sum).max(0.0)
     }
 
+    /// The chance of a G² this high if the words were independent, by χ² with one degree of freedom.
+    pub fn p_value(&self) -> f64 {
+        libm::erfc((self.g2() / 2.0).sqrt())
+    }
+
     /// Observed less expected, over the root of observed; −∞ for words that never meet.
     pub fn t_score(&self) -> f64 {
         let expected = self.a as f64 * self.b as f64 / self.total as f64;
@@ -83,8 +88,9 @@ impl PairCounts {
 }
 
 /// The name of a measure.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum MeasureKind {
     /// Positive NPMI, as stored: the one measure that needs no counts.
     #[default]

@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 use memmap2::Mmap;
 
 use crate::format::Malformed;
-use crate::format::manifest::{MANIFEST_FILE, Manifest, Totals};
+use crate::format::manifest::{Manifest, Totals};
 use crate::format::part::{Part, PartKind, hexadecimal};
-use crate::format::rows::{Rows, index_bytes};
+use crate::format::rows::{RowsView, index_bytes};
 use crate::text::Tokeniser;
 use crate::{Error, Result};
 
@@ -29,56 +29,23 @@ impl Model {
     /// Opens the model in `folder`. It stays usable if a build then replaces it.
     pub fn open(folder: impl AsRef<Path>) -> Result<Self> {
         let folder = folder.as_ref();
-        let mut manifest = Manifest::read(folder)?;
-        loop {
-            let error = match Self::map_parts(folder, &manifest) {
-                Ok(maps) => {
-                    let tokeniser = Tokeniser::new(manifest.tokeniser.clone());
-                    let fst_is_whole = OnceLock::new();
-                    return Ok(Self {
-                        path: folder.into(),
-                        manifest,
-                        tokeniser,
-                        maps,
-                        fst_is_whole,
-                    });
-                }
-                Err(error) => error,
-            };
-            // A build may have replaced the model since its manifest was read.
-            let latest = Manifest::read(folder)?;
-            if latest == manifest {
-                return Err(error);
-            }
-            manifest = latest;
+        let (manifest, parts) = open_parts(folder)?;
+        let mut maps: [Option<Mmap>; PartKind::ALL.len()] = Default::default();
+        for OpenPart { kind, path, file } in parts {
+            maps[kind as usize] = Some(map(&file).map_err(|cause| Error::Io { path, cause })?);
         }
+        let tokeniser = Tokeniser::new(manifest.tokeniser.clone());
+        Ok(Self { path: folder.into(), manifest, tokeniser, maps, fst_is_whole: OnceLock::new() })
     }
 
-    fn map_parts(folder: &Path, manifest: &Manifest) -> Result<[Option<Mmap>; 5]> {
-        let mut maps: [Option<Mmap>; 5] = Default::default();
-        for (&kind, part) in &manifest.parts {
-            let path = folder.join(&part.file);
-            let damaged = |reason| Error::Damaged { path: path.clone(), reason };
-            let map = map(&path).map_err(|cause| match cause.kind() {
-                ErrorKind::NotFound => damaged("the file is missing".into()),
-                _ => Error::Io { path: path.clone(), cause },
-            })?;
-            let (found, expected) = (map.len() as u64, part.bytes);
-            if found != expected || found < index_bytes(row_count(kind, &manifest.totals)) {
-                return Err(damaged(format!("it has {found} bytes and should have {expected}")));
-            }
-            maps[kind as usize] = Some(map);
-        }
-        Ok(maps)
-    }
-
-    /// Reads every byte of the model in `folder` and compares it with the manifest's checksums.
+    /// Reads every byte of the model in `folder` and compares it with the manifest's checksums. If
+    /// a build replaces it meanwhile, this checks the old model or the new one.
     pub fn verify(folder: impl AsRef<Path>) -> Result<Manifest> {
-        let Self { path: folder, manifest, .. } = Self::open(folder)?;
-        for (&kind, expected) in &manifest.parts {
-            let path = folder.join(&expected.file);
+        let (manifest, parts) = open_parts(folder.as_ref())?;
+        for OpenPart { kind, path, file } in parts {
             let found =
-                Part::of(kind, &path).map_err(|cause| Error::Io { path: path.clone(), cause })?;
+                Part::of(kind, &file).map_err(|cause| Error::Io { path: path.clone(), cause })?;
+            let expected = &manifest.parts[&kind];
             if found != *expected {
                 let reason =
                     format!("its checksum is {} and should be {}", found.crc32, expected.crc32);
@@ -94,9 +61,8 @@ impl Model {
     }
 
     /// The paths of its files.
-    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
-        let parts = self.manifest.parts.values().map(|part| &*part.file);
-        parts.chain([MANIFEST_FILE]).map(|name| self.path.join(name))
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.manifest.file_names().map(|name| self.path.join(name)).collect()
     }
 
     /// Its settings and figures.
@@ -134,8 +100,8 @@ impl Model {
     }
 
     #[inline]
-    pub(crate) fn rows(&self, kind: PartKind) -> Rows<'_> {
-        Rows::new(self.bytes(kind), row_count(kind, self.totals())).unwrap_or_default()
+    pub(crate) fn rows(&self, kind: PartKind) -> RowsView<'_> {
+        RowsView::new(self.bytes(kind), row_count(kind, self.totals())).unwrap_or_default()
     }
 
     /// The `fst` crate can panic on damaged bytes, so this one part is checksummed on first use.
@@ -166,6 +132,47 @@ impl Model {
     }
 }
 
+struct OpenPart {
+    kind: PartKind,
+    path: PathBuf,
+    file: File,
+}
+
+/// A manifest and all its parts, which are of one model even while a build replaces it.
+fn open_parts(folder: &Path) -> Result<(Manifest, Vec<OpenPart>)> {
+    /// A model can be replaced and come back between two looks at its manifest.
+    const ATTEMPTS: u32 = 3;
+    let (mut manifest, mut attempts) = (Manifest::read(folder)?, 1);
+    loop {
+        let parts = manifest.parts.keys().map(|&kind| open_part(folder, &manifest, kind));
+        let error = match parts.collect() {
+            Ok(parts) => return Ok((manifest, parts)),
+            Err(error) => error,
+        };
+        let latest = Manifest::read(folder)?;
+        attempts = if latest == manifest { attempts + 1 } else { 1 };
+        if attempts > ATTEMPTS {
+            return Err(error);
+        }
+        manifest = latest;
+    }
+}
+
+fn open_part(folder: &Path, manifest: &Manifest, kind: PartKind) -> Result<OpenPart> {
+    let Part { file: name, bytes: expected, .. } = &manifest.parts[&kind];
+    let path = folder.join(name);
+    let damaged = |reason| Error::Damaged { path: path.clone(), reason };
+    let opened = File::open(&path).and_then(|file| Ok((file.metadata()?.len(), file)));
+    let (found, file) = opened.map_err(|cause| match cause.kind() {
+        ErrorKind::NotFound => damaged("the file is missing".into()),
+        _ => Error::Io { path: path.clone(), cause },
+    })?;
+    if found != *expected || found < index_bytes(row_count(kind, &manifest.totals)) {
+        return Err(damaged(format!("it has {found} bytes and should have {expected}")));
+    }
+    Ok(OpenPart { kind, path, file })
+}
+
 #[inline]
 fn row_count(kind: PartKind, totals: &Totals) -> u32 {
     match kind {
@@ -176,8 +183,8 @@ fn row_count(kind: PartKind, totals: &Totals) -> u32 {
 }
 
 #[allow(unsafe_code)]
-fn map(path: &Path) -> std::io::Result<Mmap> {
+fn map(file: &File) -> std::io::Result<Mmap> {
     // SAFETY: a map is sound while nobody changes the file. lexassoc never changes a published
     // part: a new model gets new files, and the old ones are only unlinked.
-    unsafe { Mmap::map(&File::open(path)?) }
+    unsafe { Mmap::map(file) }
 }

@@ -13,6 +13,7 @@ use crate::{Error, Measure, MeasureKind, Model, Result, WordId};
 
 /// How to rank neighbours.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub struct NeighborQuery {
     /// How many to return.
     pub k: usize,
@@ -31,6 +32,7 @@ impl Default for NeighborQuery {
 
 /// A word that goes with the cues. With several cues, each figure is that of its weakest link.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Neighbor {
     /// The word.
     pub word: String,
@@ -43,7 +45,11 @@ pub struct Neighbor {
     pub count: Option<u64>,
 }
 
-type Scored = (WordId, f64);
+#[derive(Debug, Clone, Copy)]
+struct Candidate {
+    id: WordId,
+    score: f64,
+}
 
 impl Model {
     /// The `k` words with the highest PNPMI with `word`. Ties go to the more frequent word.
@@ -71,11 +77,12 @@ impl Model {
         let search = Search { model: self, query, floor, needs_count: floor > stored_floor };
 
         let mut found = search.candidates(rarest, cues.len() == 1)?;
-        let mut block = counts::Block::default();
+        let mut block = counts::CountBlock::default();
         for &cue in cues.iter().filter(|&&cue| cue != rarest) {
             let mut kept = Vec::new();
-            for (id, score) in found.into_iter().filter(|&(id, _)| id != cue) {
-                kept.extend(search.score(cue, id, &mut block)?.map(|other| (id, score.min(other))));
+            for Candidate { id, score } in found.into_iter().filter(|found| found.id != cue) {
+                let other = search.score(cue, id, &mut block)?;
+                kept.extend(other.map(|other| Candidate { id, score: score.min(other) }));
             }
             found = kept;
         }
@@ -87,7 +94,7 @@ impl Model {
         found.into_iter().map(|scored| self.describe(&cues, scored)).collect()
     }
 
-    fn describe(&self, cues: &[WordId], (id, score): Scored) -> Result<Neighbor> {
+    fn describe(&self, cues: &[WordId], Candidate { id, score }: Candidate) -> Result<Neighbor> {
         let (mut pnpmi, mut count) = (1.0f64, self.has_counts().then_some(u64::MAX));
         for &cue in cues {
             pnpmi = pnpmi.min(self.pnpmi_of_ids(cue, id)?);
@@ -99,8 +106,8 @@ impl Model {
     }
 }
 
-fn best_first(a: &Scored, b: &Scored) -> Ordering {
-    b.1.total_cmp(&a.1).then(a.0.cmp(&b.0))
+fn best_first(a: &Candidate, b: &Candidate) -> Ordering {
+    b.score.total_cmp(&a.score).then(a.id.cmp(&b.id))
 }
 
 struct Search<'a> {
@@ -117,32 +124,40 @@ impl Search<'_> {
     }
 
     /// The neighbours of `cue`; if it is `alone`, perhaps only enough to hold the best.
-    fn candidates(&self, cue: WordId, alone: bool) -> Result<Vec<Scored>> {
+    fn candidates(&self, cue: WordId, alone: bool) -> Result<Vec<Candidate>> {
         let model = self.model;
         let mut found = Vec::new();
         let mut earlier = Vec::new();
         if self.by_pnpmi() && !self.needs_count {
-            let row = model.pnpmi_row(cue)?;
-            row.for_each(0..cue, |id, value| found.push((id, pnpmi::dequantise(value))));
-            let index = model.rows(PartKind::Strongest).get(cue).and_then(strongest::decode);
+            let stored = |id, value| Candidate { id: WordId(id), score: pnpmi::dequantise(value) };
+            model.pnpmi_row(cue.0)?.for_each(0..cue.0, |id, value| found.push(stored(id, value)));
+            let index = model.rows(PartKind::Strongest).get(cue.0).and_then(strongest::decode);
             let index = model.check(PartKind::Strongest, index)?;
             if index.len() < strongest::LENGTH || (alone && self.query.k <= strongest::LENGTH) {
-                found.extend(index.map(|entry| (entry.id(), pnpmi::dequantise(entry.value()))));
+                found.extend(index.map(|entry| stored(entry.id(), entry.value())));
                 return Ok(found);
             }
         } else {
-            model.for_each_count(cue, 0..cue, &mut counts::Block::default(), |id, count| {
-                earlier.extend((count >= self.floor).then_some(id));
-            })?;
+            model.for_each_count(
+                cue.0,
+                0..cue.0,
+                &mut counts::CountBlock::default(),
+                |id, count| {
+                    earlier.extend((count >= self.floor).then_some(id));
+                },
+            )?;
         }
         // A word that is rarer than the floor cannot reach it.
-        let end = model.partition_point(cue + 1, |_, count| count >= self.floor)?;
-        let ids: Vec<_> =
-            earlier.into_iter().chain(cue + 1..end.min(model.totals().words)).collect();
+        let end = model.partition_point(cue.0 + 1, |_, count| count >= self.floor)?;
+        let ids: Vec<_> = earlier
+            .into_iter()
+            .chain(cue.0 + 1..end.min(model.totals().words))
+            .map(WordId)
+            .collect();
         let probe = |ids: &[WordId]| {
-            let (mut block, mut found) = (counts::Block::default(), Vec::new());
+            let (mut block, mut found) = (counts::CountBlock::default(), Vec::new());
             for &id in ids {
-                found.extend(self.score(cue, id, &mut block)?.map(|score| (id, score)));
+                found.extend(self.score(cue, id, &mut block)?.map(|score| Candidate { id, score }));
             }
             Ok(found)
         };
@@ -153,7 +168,12 @@ impl Search<'_> {
 
     /// The score of a pair, if it makes them neighbours.
     #[inline]
-    fn score(&self, cue: WordId, id: WordId, block: &mut counts::Block) -> Result<Option<f64>> {
+    fn score(
+        &self,
+        cue: WordId,
+        id: WordId,
+        block: &mut counts::CountBlock,
+    ) -> Result<Option<f64>> {
         let model = self.model;
         if self.by_pnpmi() {
             let pnpmi = model.pnpmi_of_ids(cue, id)?;

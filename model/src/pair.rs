@@ -9,7 +9,10 @@ use crate::{Error, Measure, MeasureKind, Model, Resolver, Result, Term, WordId};
 /// Why a pair has its score. The first that fits applies.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Status {
+    /// A query is empty, as a cell of a table may be.
+    Missing,
     /// A query is no token, or several.
     NotAWord,
     /// A word is not in the vocabulary.
@@ -30,6 +33,7 @@ impl Status {
     /// Its name in JSON.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Missing => "missing",
             Self::NotAWord => "not_a_word",
             Self::UnknownWord => "unknown_word",
             Self::Unseen => "unseen",
@@ -43,6 +47,7 @@ impl Status {
 
 /// The association of two words.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Pair {
     /// What the two queries were found to be.
     pub terms: [Term; 2],
@@ -55,23 +60,44 @@ pub struct Pair {
 }
 
 impl Pair {
-    /// The pair's score. Apart from PNPMI, which is then 0, a measure has none for a word that is
-    /// not known, and none where it would be infinite.
+    /// The pair's score. It has none if a query is no word. Apart from PNPMI, which is then 0, a
+    /// measure has none for a word that is not known, and none where it would be infinite.
     pub fn score(&self, measure: &Measure) -> Option<f64> {
-        match (measure.kind(), self.terms) {
-            (MeasureKind::Pnpmi, _) => Some(self.pnpmi),
-            (_, [Term::Known(_), Term::Known(_)]) => measure.of(&self.counts?),
-            _ => None,
+        match measure.kind() {
+            _ if self.terms.contains(&Term::NotAWord) => None,
+            MeasureKind::Pnpmi => Some(self.pnpmi),
+            _ => measure.of(&self.counts_of_known()?),
         }
+    }
+
+    /// The paragraphs that hold each word, if the vocabulary has it.
+    pub fn word_counts(&self, model: &Model) -> Result<[Option<u64>; 2]> {
+        let [a, b] = self.terms.map(|term| term.id().map(|id| model.word_count(id)).transpose());
+        Ok([a?, b?])
+    }
+
+    /// The p-value of the pair's G², if it has one.
+    pub fn p_value(&self) -> Option<f64> {
+        self.counts_of_known().map(|counts| counts.p_value())
+    }
+
+    fn counts_of_known(&self) -> Option<PairCounts> {
+        self.counts.filter(|_| self.terms.iter().all(|term| term.known().is_some()))
     }
 }
 
 impl Model {
     /// The PNPMI of two words; 0 if either is not known.
     pub fn pnpmi(&self, a: &str, b: &str) -> Result<f64> {
+        Ok(self.pnpmi_of_words(a, b)?.unwrap_or(0.0))
+    }
+
+    /// The same, but none if a query is no word.
+    pub fn pnpmi_of_words(&self, a: &str, b: &str) -> Result<Option<f64>> {
         match (self.term(a)?, self.term(b)?) {
-            (Term::Known(a), Term::Known(b)) => self.pnpmi_of_ids(a, b),
-            _ => Ok(0.0),
+            (Term::Known(a), Term::Known(b)) => self.pnpmi_of_ids(a, b).map(Some),
+            (Term::NotAWord, _) | (_, Term::NotAWord) => Ok(None),
+            _ => Ok(Some(0.0)),
         }
     }
 
@@ -97,7 +123,7 @@ impl Model {
         if smoothing != 1.0 {
             let (mut plain, mut smoothed, mut id) = (0.0, 0.0, 0);
             while id < self.totals().words {
-                let count = self.word_count(id)?;
+                let count = self.word_count(WordId(id))?;
                 let end = self.partition_point(id + 1, |_, other| other >= count)?;
                 let words = f64::from(end.min(self.totals().words) - id);
                 plain += words * count as f64;
@@ -130,12 +156,28 @@ impl Model {
 impl Resolver<'_> {
     /// As [`Model::pnpmi`], for many pairs.
     pub fn pnpmi_many(&mut self, queries: &[[&str; 2]]) -> Result<Vec<f64>> {
-        let mut values = Vec::with_capacity(queries.len());
+        let scores = self.scores(queries, &Measure::default())?;
+        Ok(scores.into_iter().map(|score| score.unwrap_or(0.0)).collect())
+    }
+
+    /// As [`Pair::score`], for many pairs. PNPMI reads no counts, and so is the quickest.
+    pub fn scores(&mut self, queries: &[[&str; 2]], measure: &Measure) -> Result<Vec<Option<f64>>> {
+        if measure.kind() != MeasureKind::Pnpmi {
+            return Ok(self.pairs(queries)?.iter().map(|pair| pair.score(measure)).collect());
+        }
+        let (mut scores, mut values) = (Vec::with_capacity(queries.len()), Vec::new());
         for batch in queries.chunks(BATCH) {
             let terms = self.terms(batch.as_flattened())?;
             self.model().pnpmi_of_id_pairs(ids(&terms).as_chunks().0, &mut values)?;
+            let are_words =
+                terms.as_chunks::<2>().0.iter().map(|pair| !pair.contains(&Term::NotAWord));
+            scores.extend(
+                are_words
+                    .zip(values.drain(..))
+                    .map(|(are_words, value)| are_words.then_some(value)),
+            );
         }
-        Ok(values)
+        Ok(scores)
     }
 
     /// As [`Model::pair`], for many pairs.
@@ -147,14 +189,14 @@ impl Resolver<'_> {
             let ids = ids(&terms);
             model.pnpmi_of_id_pairs(ids.as_chunks().0, &mut values)?;
             let counts = model.counts_of_id_pairs(ids.as_chunks().0)?;
-            pairs.extend(terms.as_chunks().0.iter().zip(values).zip(counts).map(
-                |((&terms, pnpmi), counts)| Pair {
-                    terms,
-                    pnpmi,
-                    status: model.status(terms, pnpmi, counts),
-                    counts,
-                },
-            ));
+            for (index, &terms) in terms.as_chunks().0.iter().enumerate() {
+                let (pnpmi, counts) = (values[index], counts[index]);
+                let status = match model.status(terms, pnpmi, counts) {
+                    Status::NotAWord if batch[index].contains(&"") => Status::Missing,
+                    status => status,
+                };
+                pairs.push(Pair { terms, pnpmi, status, counts });
+            }
         }
         Ok(pairs)
     }
@@ -164,9 +206,5 @@ impl Resolver<'_> {
 const BATCH: usize = 512;
 
 fn ids(terms: &[Term]) -> Vec<WordId> {
-    let id = |term: &Term| match *term {
-        Term::Known(id) | Term::Rare(id) => id,
-        Term::Unknown | Term::NotAWord => WordId::MAX,
-    };
-    terms.iter().map(id).collect()
+    terms.iter().map(|term| term.id().unwrap_or(WordId::UNKNOWN)).collect()
 }

@@ -10,7 +10,7 @@ use hashbrown::DefaultHashBuilder;
 use prefetch_index::prefetch_index;
 
 use crate::text::Tokens;
-use crate::{Model, Result, Term};
+use crate::{Model, Result, Term, WordId};
 
 /// A query padded with zeros, with its length plus one last. Longer ones are not remembered.
 type Key = [u8; 28];
@@ -74,7 +74,7 @@ impl<'a> Resolver<'a> {
                 let place = self.find(key, place);
                 if is_empty(&self.slots[place].key) {
                     let code = match self.model.term_with(query, &mut self.tokens)? {
-                        Term::Known(id) | Term::Rare(id) => id,
+                        Term::Known(id) | Term::Rare(id) => id.0,
                         Term::Unknown => UNKNOWN,
                         Term::NotAWord => NOT_A_WORD,
                     };
@@ -82,10 +82,10 @@ impl<'a> Resolver<'a> {
                     self.used += usize::from(!is_empty(key));
                 }
                 terms.push(match self.slots[place].code {
-                    id if id < known => Term::Known(id),
+                    id if id < known => Term::Known(WordId(id)),
                     UNKNOWN => Term::Unknown,
                     NOT_A_WORD => Term::NotAWord,
-                    id => Term::Rare(id),
+                    id => Term::Rare(WordId(id)),
                 });
             }
         }

@@ -53,7 +53,7 @@ impl Search<'_> {
     ) {
         let [row, earlier] = rows;
         if node.is_final() && row[self.query.len()] <= self.edits {
-            self.found.push(output.cat(node.final_output()).value() as WordId);
+            self.found.push(WordId(output.cat(node.final_output()).value() as u32));
         }
         for step in node.transitions() {
             let mut bytes = [step.inp; 4];

@@ -1,15 +1,14 @@
 //! From queries to word ids and back.
 
 use crate::format::part::PartKind;
-use crate::format::{Malformed, words};
+use crate::format::words::WordRow;
+use crate::format::{Malformed, take_varint};
 use crate::text::Tokens;
-use crate::{Error, Model, Result};
-
-/// A word's rank by falling count, ties by bytes. It means nothing outside its model.
-pub type WordId = u32;
+use crate::{Error, Model, Result, WordId};
 
 /// What a model makes of a query.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Term {
     /// One word, at or above the minimum count.
     Known(WordId),
@@ -30,29 +29,58 @@ impl Term {
             _ => None,
         }
     }
+
+    /// The id, if the word is known or rare.
+    #[inline]
+    pub fn id(self) -> Option<WordId> {
+        match self {
+            Self::Known(id) | Self::Rare(id) => Some(id),
+            Self::Unknown | Self::NotAWord => None,
+        }
+    }
 }
 
 impl Model {
     #[inline]
-    fn entry(&self, id: WordId) -> Result<(&[u8], u64)> {
-        self.check(PartKind::Words, self.rows(PartKind::Words).get(id).and_then(words::decode))
+    fn word_row(&self, row: u32) -> Result<WordRow<'_>> {
+        let (bytes, has_usage) =
+            (self.rows(PartKind::Words).get(row), self.manifest().has_token_counts());
+        self.check(PartKind::Words, bytes.and_then(|bytes| WordRow::decode(bytes, has_usage)))
     }
 
-    /// The word with this id.
+    /// The ids of the known words, the most frequent first.
+    pub fn known_ids(&self) -> impl ExactSizeIterator<Item = WordId> + use<> {
+        (0..self.totals().words).map(WordId)
+    }
+
+    /// The same, followed by those of the rare words.
+    pub fn ids(&self) -> impl ExactSizeIterator<Item = WordId> + use<> {
+        (0..self.totals().vocabulary).map(WordId)
+    }
+
+    /// The word with this id, in its commonest spelling.
     pub fn word(&self, id: WordId) -> Result<&str> {
-        self.check(PartKind::Words, str::from_utf8(self.entry(id)?.0).map_err(|_| Malformed))
+        let spelling = self.word_row(id.0)?.spelling();
+        self.check(PartKind::Words, spelling.and_then(|s| str::from_utf8(s).map_err(|_| Malformed)))
     }
 
     /// The number of paragraphs that hold the word with this id.
     #[inline]
     pub fn word_count(&self, id: WordId) -> Result<u64> {
-        Ok(self.entry(id)?.1)
+        let row = self.rows(PartKind::Words).get(id.0);
+        self.check(PartKind::Words, row.and_then(|mut row| take_varint(&mut row)))
+    }
+
+    /// How often the word with this id occurs; `None` in a model of format version 1.
+    pub fn token_count(&self, id: WordId) -> Result<Option<u64>> {
+        let tokens = || self.check(PartKind::Words, self.word_row(id.0)?.tokens());
+        self.manifest().has_token_counts().then(tokens).transpose()
     }
 
     /// The id of a known word that has been through the tokeniser.
-    pub fn known_id(&self, token: &str) -> Result<Option<WordId>> {
+    fn known_id(&self, token: &str) -> Result<Option<WordId>> {
         let id = self.fst()?.get(token);
-        Ok(id.filter(|&id| id < self.totals().words.into()).map(|id| id as WordId))
+        Ok(id.filter(|&id| id < self.totals().words.into()).map(|id| WordId(id as u32)))
     }
 
     /// Sends `query` through the model's tokeniser and looks it up.
@@ -93,26 +121,26 @@ impl Model {
     fn rare_id(&self, token: &[u8]) -> Result<Option<WordId>> {
         let (mut start, end) = (self.totals().words, self.totals().vocabulary);
         while start < end {
-            let count = self.word_count(start)?;
+            let count = self.word_count(WordId(start))?;
             let id = self.partition_point(start, |w, c| c > count || (c == count && w < token))?;
-            if id < end && self.entry(id)?.0 == token {
-                return Ok(Some(id));
+            if id < end && self.word_row(id)?.word == token {
+                return Ok(Some(WordId(id)));
             }
             start = self.partition_point(id.max(start + 1), |_, c| c >= count)?;
         }
         Ok(None)
     }
 
-    /// The first id from `low` on whose word and count are not `before`.
+    /// The first row from `low` on whose word and count are not `before`.
     pub(crate) fn partition_point(
         &self,
-        mut low: WordId,
+        mut low: u32,
         before: impl Fn(&[u8], u64) -> bool,
-    ) -> Result<WordId> {
+    ) -> Result<u32> {
         let mut high = self.totals().vocabulary;
         while low < high {
             let middle = low + (high - low) / 2;
-            let (word, count) = self.entry(middle)?;
+            let WordRow { word, count, .. } = self.word_row(middle)?;
             if before(word, count) { low = middle + 1 } else { high = middle }
         }
         Ok(low)

@@ -25,9 +25,9 @@ proptest! {
         let (mut counted, mut scored) = (Vec::new(), Vec::new());
         counts::encode(&columns, &numbers, &mut counted);
         pnpmi::encode(&columns, &numbers.into_iter().map(value).collect::<Vec<_>>(), &mut scored);
-        let counted = counts::Row::new(&counted).unwrap();
-        let scored = pnpmi::Row::new(&scored).unwrap();
-        let mut block = counts::Block::default();
+        let counted = counts::CountRow::new(&counted).unwrap();
+        let scored = pnpmi::PnpmiRow::new(&scored).unwrap();
+        let mut block = counts::CountBlock::default();
 
         for column in columns.iter().flat_map(|&c| [c, c + 1]) {
             let count = cells.get(&column).copied();
@@ -57,10 +57,10 @@ proptest! {
             counted.get_mut(at).into_iter().chain(scored.get_mut(at)).for_each(|b| *b = byte);
         }
         let range = start..start + 70_000;
-        if let Ok(row) = counts::Row::new(&counted) {
+        if let Ok(row) = counts::CountRow::new(&counted) {
             let _ = row.for_each(range.clone(), &mut Default::default(), |c, _| assert!(range.contains(&c)));
         }
-        if let Ok(row) = pnpmi::Row::new(&scored) {
+        if let Ok(row) = pnpmi::PnpmiRow::new(&scored) {
             row.for_each(range.clone(), |c, _| assert!(range.contains(&c)));
         }
     }

@@ -13,21 +13,12 @@ from .errors import UnknownWordWarning
 
 Path: TypeAlias = str | os.PathLike[str]
 Floats: TypeAlias = npt.NDArray[np.float64]
+#: Columns by name. ``pandas.DataFrame(table)`` and ``polars.DataFrame(table)`` take it as it is.
+Table: TypeAlias = dict[str, Any]
+#: Words or texts, of which any may be missing: a list, or a column of pandas, Polars or Arrow.
+Column: TypeAlias = Iterable[Any]
 #: A path, a list of paths, or texts: strings and lists of tokens.
 Source: TypeAlias = Path | Iterable[Path] | Iterable[str | Sequence[str] | None]
-
-
-def flags(settings: Mapping[str, object]) -> list[str]:
-    """Keyword arguments as the command's flags, so that each setting is defined once."""
-    found = []
-    for name, value in settings.items():
-        flag = "--" + name.replace("_", "-")
-        if value is True:
-            found.append(flag)
-        elif value is not None and value is not False:
-            values = value if isinstance(value, list | tuple) else [value]
-            found += [f"{flag}={os.fspath(v) if isinstance(v, os.PathLike) else v}" for v in values]
-    return found
 
 
 def paths_or_texts(source: Source) -> list[Path] | Iterator[Any]:
@@ -50,7 +41,7 @@ def paths_or_texts(source: Source) -> list[Path] | Iterator[Any]:
         if isinstance(source, list | tuple):
             if is_named or all(_looks_like_path(item) for item in source):
                 return list(items)
-        elif is_named and _looks_like_path(first):
+        elif is_named and ("/" in first or _has_extension(first)):
             return list(items)
     return items
 
@@ -58,17 +49,25 @@ def paths_or_texts(source: Source) -> list[Path] | Iterator[Any]:
 def _looks_like_path(item: object) -> bool:
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
-    has_extension = os.path.splitext(item)[1][1:].isalnum()
-    return (has_extension or "/" in item) and (item.startswith("/") or len(item.split()) == 1)
+    is_one_name = item.startswith("/") or len(item.split()) == 1
+    return (_has_extension(item) or "/" in item) and is_one_name
 
 
-def strings(values: Iterable[str]) -> list[str]:
-    """A list of strings. A lone string is refused, since it would be read as its letters."""
+def _has_extension(name: str) -> bool:
+    return os.path.splitext(name)[1][1:].isalnum()
+
+
+def strings(values: Column) -> list[Any]:
+    """A column as a list. A lone string is refused, since it would be read as its letters."""
     if isinstance(values, str):
         raise TypeError(f"expected a list of strings, and got the one string {values[:40]!r}")
     if isinstance(values, list):
         return values
-    return list(values.tolist() if hasattr(values, "tolist") else values)
+    # NumPy, then pandas and Polars, then Arrow. Each is far quicker than iterating.
+    for method in ("tolist", "to_list", "to_pylist"):
+        if hasattr(values, method):
+            return list(getattr(values, method)())
+    return list(values)
 
 
 def topic_lists(topics: Iterable[str | Iterable[str]]) -> list[list[str]]:

@@ -9,18 +9,21 @@ from . import _lexassoc
 from ._arguments import Path
 from .errors import LexassocError
 
+MIN_MEMORY = 32 << 20
 
-def build(client: Any, paths: list[Path], output: Path, flags: list[str], progress: bool) -> str:
-    """Run a build's stages one after another on the client's workers, and return its summary."""
+
+def build(
+    client: Any, paths: list[Path], output: Path, options: _lexassoc.Options, progress: bool
+) -> tuple[str, dict[str, Any]]:
+    """Run a build's stages one after another on the client's workers, and return its outcome."""
     from distributed import as_completed
 
-    slots = sum(client.nthreads().values())
-    job = _lexassoc.Cluster(paths, output, flags, max(slots, 1), progress)
-    budget = [flag for flag in flags if flag.startswith(("--memory=", "--threads="))]
+    job = _lexassoc.Cluster(paths, output, options, progress)
+    budget = (options.memory, options.threads)
     with contextlib.closing(job):
         for stage in _lexassoc.STAGES:
             futures = [
-                client.submit(run_task, job.board(), stage, task, budget, pure=False)
+                client.submit(run_task, job.board(), stage, task, *budget, pure=False)
                 for task in job.pending(stage)
             ]
             if progress:
@@ -35,18 +38,15 @@ def build(client: Any, paths: list[Path], output: Path, flags: list[str], progre
         return job.finish()
 
 
-def run_task(board: Path, stage: str, task: int, budget: list[str]) -> None:
+def run_task(board: Path, stage: str, task: int, memory: int | None, threads: int | None) -> None:
     """Run one task in one of a worker's threads, within that thread's share of its memory."""
     from distributed import get_worker
 
     worker: Any = get_worker()
-    settings = {"--threads": "1"}
-    if worker.memory_manager.memory_limit:
+    if memory is None and worker.memory_manager.memory_limit:
         # Dask pauses a worker at 80% of its limit, and Python itself needs some of that.
-        share = worker.memory_manager.memory_limit // 2 // worker.state.nthreads
-        settings["--memory"] = str(max(share, 32 << 20))
-    settings.update(flag.partition("=")[::2] for flag in budget)
-    _lexassoc.run_task(board, stage, task, [f"{k}={v}" for k, v in settings.items()])
+        memory = max(worker.memory_manager.memory_limit // 2 // worker.state.nthreads, MIN_MEMORY)
+    _lexassoc.run_task(board, stage, task, memory, threads or 1)
 
 
 def main() -> int:
@@ -69,16 +69,17 @@ def main() -> int:
     try:
         from distributed import Client
 
+        options = _lexassoc.Options.from_flags(flags)
         with Client(given.scheduler) as client:
-            summary = build(client, given.inputs, given.output, flags, not given.quiet)
+            summary, _ = build(client, given.inputs, given.output, options, not given.quiet)
     except ImportError:
         parser.exit(1, "error: Dask is not installed. Run: pip install 'lexassoc[dask]'\n")
     except KeyboardInterrupt:
         parser.exit(1, "error: interrupted. The same command goes on from the finished tasks\n")
     except (LexassocError, OSError) as error:
-        parser.exit(1, f"error: {error}\n")
+        parser.exit(1, f"error: {_lexassoc.as_flags(str(error))}\n")
     except (TypeError, ValueError) as error:
-        parser.error(str(error))
+        parser.error(_lexassoc.as_flags(str(error)))
     if not given.quiet:
-        print(summary, file=sys.stderr)
+        print(_lexassoc.as_flags(summary), file=sys.stderr)
     return 0

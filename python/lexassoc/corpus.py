@@ -2,10 +2,10 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import _lexassoc
-from ._arguments import Floats, Path, Source, flags, paths_or_texts, topic_lists, topic_scores
+from ._arguments import Floats, Path, Source, paths_or_texts, topic_lists, topic_scores
 from .model import Model
 
 if TYPE_CHECKING:
@@ -32,21 +32,25 @@ def build(
         progress: Whether to show progress and a summary on standard error.
         settings: The flags of ``lexassoc build``, with underscores: ``min_count=5``,
             ``min_pair_count=2``, ``no_counts=True``, ``memory="4G"``, ``force=True`` and so on.
+            ``stopwords`` is a file or a list of words.
+
+    Returns:
+        The model. Its ``report`` has the fields of ``lexassoc build --json``, such as ``skipped``.
 
     Raises:
         InputError: The corpus is malformed, or gives no words.
         FileExistsError: Something is at ``output``, and it may not be replaced.
     """
-    corpus = paths_or_texts(source)
+    corpus, options = paths_or_texts(source), _lexassoc.Options(settings)
     if client is None:
-        summary = _lexassoc.build(corpus, output, flags(settings), progress)
+        outcome = _lexassoc.build(corpus, output, options, progress)
     elif isinstance(corpus, list):
         from . import cluster
 
-        summary = cluster.build(client, corpus, output, flags(settings), progress)
+        outcome = cluster.build(client, corpus, output, options, progress)
     else:
         raise TypeError("a build on Dask needs paths that its workers can read, and not texts")
-    return _opened(output, summary, progress)
+    return _opened(output, outcome, progress)
 
 
 def merge(
@@ -59,7 +63,7 @@ def merge(
     if isinstance(models, str):
         raise TypeError("expected a list of models, and got one string")
     paths = [model.path if isinstance(model, Model) else model for model in models]
-    return _opened(output, _lexassoc.merge(paths, output, flags(settings), progress), progress)
+    return _opened(output, _lexassoc.merge(paths, output, settings, progress), progress)
 
 
 def topic_coherence(
@@ -87,13 +91,14 @@ def topic_coherence(
     than two others scores NaN.
     """
     arguments = (measure, top, preset, window)
-    source = paths_or_texts(corpus)
-    return topic_scores(
-        _lexassoc.topics_from_corpus(source, topic_lists(topics), arguments, flags(settings))
-    )
+    source, reading = paths_or_texts(corpus), _lexassoc.Options(settings)
+    lists = topic_lists(topics)
+    return topic_scores(_lexassoc.topics_from_corpus(source, lists, arguments, reading))
 
 
-def _opened(output: Path, summary: str, progress: bool) -> Model:
+def _opened(output: Path, outcome: tuple[str, dict[str, Any]], progress: bool) -> Model:
+    model = Model(output)
+    summary, model.report = outcome
     if progress:
         print(summary, file=sys.stderr)
-    return Model(output)
+    return model

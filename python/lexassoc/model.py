@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from . import _lexassoc
-from ._arguments import Floats, Path, strings, topic_lists, topic_scores
+from ._arguments import Column, Floats, Path, Table, strings, topic_lists, topic_scores
 
 #: A Story Cloze file, or for each story its four sentences, two endings and perhaps its answer.
 Stories: TypeAlias = Path | Iterable[Sequence[Any]]
@@ -24,6 +24,8 @@ class Model:
     def __init__(self, path: Path) -> None:
         self.path = pathlib.Path(path).absolute()
         self._native = _lexassoc.Model(self.path)
+        #: What the build that returned this model found; empty for a model that was opened.
+        self.report: dict[str, Any] = {}
 
     def __reduce__(self) -> tuple[type["Model"], tuple[pathlib.Path]]:
         return type(self), (self.path,)
@@ -62,10 +64,13 @@ class Model:
         self._native.verify()
 
     def pnpmi(self, a: str, b: str) -> float:
-        """The positive NPMI of two words, from 0 to 1. It is 0 if either is not known."""
+        """The positive NPMI of two words, from 0 to 1.
+
+        It is 0 if either is not known, and NaN if either is missing or is not one word.
+        """
         return self._native.pnpmi(a, b)
 
-    def pnpmi_many(self, words_a: Iterable[str], words_b: Iterable[str]) -> Floats:
+    def pnpmi_many(self, words_a: Column, words_b: Column) -> Floats:
         """`pnpmi` of each word of the first list with the word at its place in the second."""
         return self.score_many(words_a, words_b)
 
@@ -81,20 +86,46 @@ class Model:
 
     def score_many(
         self,
-        words_a: Iterable[str],
-        words_b: Iterable[str],
+        words_a: Column,
+        words_b: Column,
         measure: str = "pnpmi",
         *,
         smoothing: float = 1,
         shift: float = 1,
     ) -> Floats:
         """`score` of each word of the first list with the word at its place in the second."""
-        arguments = (measure, smoothing, shift)
+        arguments = ([measure], smoothing, shift)
         return self._native.score_many(strings(words_a), strings(words_b), arguments)
 
-    def pair(self, a: str, b: str) -> dict[str, Any]:
+    def pair(
+        self,
+        a: str,
+        b: str,
+        measure: str | Iterable[str] = "pnpmi",
+        *,
+        smoothing: float = 1,
+        shift: float = 1,
+    ) -> dict[str, Any]:
         """The fields of ``lexassoc pair --json``, whose ``status`` says why a score is 0."""
-        return self._native.pair(a, b, ("pnpmi", 1, 1))
+        return self._native.pair(a, b, (_names(measure), smoothing, shift))
+
+    def pair_table(
+        self,
+        words_a: Column,
+        words_b: Column,
+        measure: str | Iterable[str] = "pnpmi",
+        *,
+        smoothing: float = 1,
+        shift: float = 1,
+    ) -> Table:
+        """The columns of ``lexassoc pair --csv`` under one measure or several, a row a pair."""
+        arguments = (_names(measure), smoothing, shift)
+        return self._native.pair_table(strings(words_a), strings(words_b), arguments)
+
+    def frequency(self, words: str | Column | None = None) -> Table:
+        """The columns of ``lexassoc frequency`` for a word, for several, or for all."""
+        given = [words] if isinstance(words, str) else words
+        return self._native.frequency(None if given is None else strings(given))
 
     def neighbors(
         self,
@@ -111,8 +142,33 @@ class Model:
         Raises:
             UnknownWordError: A cue is not known. The message has close spellings.
         """
+        found = self._neighbors(word, k, ([measure], smoothing, shift), min_pair_count)
+        return [(neighbor["word"], neighbor["score"]) for neighbor in found]
+
+    def neighbor_table(
+        self,
+        word: str | Iterable[str],
+        k: int = 20,
+        *,
+        measure: str = "pnpmi",
+        min_pair_count: int | None = None,
+        smoothing: float = 1,
+        shift: float = 1,
+    ) -> Table:
+        """`neighbors` with all the fields of ``lexassoc neighbors --json``."""
+        found = self._neighbors(word, k, ([measure], smoothing, shift), min_pair_count)
+        names = found[0] if found else ("word", "score", "pnpmi")
+        return {name: [neighbor[name] for neighbor in found] for name in names}
+
+    def _neighbors(
+        self,
+        word: str | Iterable[str],
+        k: int,
+        measure: tuple[list[str], float, float],
+        min_pair_count: int | None,
+    ) -> list[dict[str, Any]]:
         cues = [word] if isinstance(word, str) else strings(word)
-        return self._native.neighbors(cues, k, (measure, smoothing, shift), min_pair_count)
+        return self._native.neighbors(cues, k, measure, min_pair_count)
 
     def cohesion(self, a: str, b: str, *, stopwords: Iterable[str] | None = None) -> float:
         """The sum of PNPMI over every pair of one content token from each text.
@@ -123,25 +179,36 @@ class Model:
 
     def cohesion_many(
         self,
-        texts_a: Iterable[str],
-        texts_b: Iterable[str],
+        texts_a: Column,
+        texts_b: Column,
         *,
         stopwords: Iterable[str] | None = None,
     ) -> Floats:
         """`cohesion` of each text of the first list with the text at its place in the second."""
         return self._native.cohesion_many(strings(texts_a), strings(texts_b), _stop_list(stopwords))
 
+    def cohesion_table(
+        self, texts_a: Column, texts_b: Column, *, stopwords: Iterable[str] | None = None
+    ) -> Table:
+        """The columns of ``lexassoc cohesion --csv``, a row for each pair of texts."""
+        stop_list = _stop_list(stopwords)
+        return self._native.cohesion_table(strings(texts_a), strings(texts_b), stop_list)
+
     def explain_cohesion(
         self, a: str, b: str, k: int = 10, *, stopwords: Iterable[str] | None = None
     ) -> dict[str, Any]:
         """The sum, mean and unknown words of `cohesion`, and its ``k`` largest contributions."""
-        cohesion, contributions = self._native.explain_cohesion(a, b, k, _stop_list(stopwords))
+        cohesion, contributions = self._native.explain_cohesion((a, b), k, _stop_list(stopwords))
         return {**cohesion, "contributions": contributions}
 
     def tightness(self, text: str, *, stopwords: Iterable[str] | None = None) -> float:
         """The mean PNPMI over all pairs of a text's distinct content words; NaN without any."""
         tightness = self.explain_tightness(text, stopwords=stopwords)["tightness"]
         return math.nan if tightness is None else float(tightness)
+
+    def tightness_table(self, texts: Column, *, stopwords: Iterable[str] | None = None) -> Table:
+        """The columns of ``lexassoc tightness --csv``, a row for each text."""
+        return self._native.tightness_table(strings(texts), _stop_list(stopwords))
 
     def explain_tightness(
         self, text: str, *, stopwords: Iterable[str] | None = None
@@ -163,9 +230,14 @@ class Model:
         """
         return topic_scores(self._native.topics(topic_lists(topics), (measure, top, preset, None)))
 
-    def evaluate(self, pairs: Path, measure: str = "pnpmi") -> dict[str, Any]:
-        """The Spearman correlation with a file of rated word pairs, and the coverage."""
-        return self._native.evaluate(pairs, (measure, 1, 1))
+    def evaluate(
+        self, pairs: Path, measure: str = "pnpmi", *, columns: str | Iterable[str] = ()
+    ) -> dict[str, Any]:
+        """The Spearman correlation with a table of rated word pairs, and the coverage.
+
+        ``columns`` gives the two words' columns, and perhaps the rating's, by name or number.
+        """
+        return self._native.evaluate(pairs, _names(columns), ([measure], 1, 1))
 
     def cloze(
         self,
@@ -214,6 +286,10 @@ class Model:
         # With 64-bit starts, SciPy would copy the columns to 64 bits too.
         starts = starts.astype("int32") if starts[-1] < 2**31 else starts
         return csr_array((values, columns, starts), shape=(len(self), len(self)))
+
+
+def _names(names: str | Iterable[str]) -> list[str]:
+    return names.split(",") if isinstance(names, str) else [str(name) for name in names]
 
 
 def _stop_list(stopwords: Iterable[str] | None) -> list[str] | None:

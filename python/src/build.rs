@@ -1,41 +1,35 @@
-//! The calls that read a corpus or write a model. Their settings arrive as the command's flags.
+//! The calls that read a corpus or write a model.
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::Instant;
 
-use clap::Parser;
-use clap::error::ErrorKind;
 use lexassoc::building::cluster::{self, Coordinator};
-use lexassoc::building::corpus::Text;
-use lexassoc::cli::{BuildFlags, MergeFlags, summary};
+use lexassoc::corpus::Text;
+use lexassoc::files::printable;
 use lexassoc::topics::{self, TopicOptions};
-use lexassoc::{Built, Corpus, Monitor, Options, TerminalProgress};
+use lexassoc::{BuildInfo, Built, Corpus, Monitor, Resources, TerminalProgress, summary};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyList, PyString};
+use pyo3::types::{PyDict, PyList, PyString};
 
+use crate::columns::is_missing;
 use crate::errors::{named, raise};
+use crate::settings::{Options, merge_options};
 use crate::threads::interruptible;
 
-fn parse<F: Parser>(flags: Vec<OsString>) -> PyResult<F> {
-    F::try_parse_from([OsString::new()].into_iter().chain(flags)).map_err(|error| {
-        let text = error.to_string();
-        let message =
-            text.split("\n\nUsage").next().unwrap_or("").split("\n\nFor more").next().unwrap_or("");
-        let message = message.trim_start_matches("error: ").trim().to_owned();
-        if error.kind() == ErrorKind::UnknownArgument {
-            PyTypeError::new_err(message)
-        } else {
-            PyValueError::new_err(message)
-        }
-    })
-}
+/// A build's summary for people, and the fields of `lexassoc build --json`.
+type Outcome<'py> = PyResult<(String, Bound<'py, PyAny>)>;
 
-fn options(flags: Vec<OsString>) -> PyResult<Options> {
-    parse::<BuildFlags>(flags)?.options().map_err(raise)
+fn outcome<'py>(
+    py: Python<'py>,
+    built: &Built,
+    output: &std::path::Path,
+    start: Instant,
+) -> Outcome<'py> {
+    let summary = printable(&summary(built, output, start.elapsed())).into_owned();
+    Ok((summary, pythonize::pythonize(py, &BuildInfo::of(built))?))
 }
 
 fn monitor(progress: bool) -> Monitor {
@@ -116,11 +110,7 @@ fn to_text(item: &Bound<'_, PyAny>, index: usize) -> PyResult<Text> {
         return to_text(&as_py.call0()?, index);
     }
     let kind = item.get_type().name()?;
-    // The three ways in which a column says that a text is missing.
-    if item.is_none()
-        || item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan())
-        || kind == "NAType"
-    {
+    if is_missing(item)? {
         return Ok(Text::Paragraph(String::new()));
     }
     let joined = join().ok().filter(|_| !item.is_instance_of::<PyDict>());
@@ -131,40 +121,39 @@ fn to_text(item: &Bound<'_, PyAny>, index: usize) -> PyResult<Text> {
     })
 }
 
-/// Builds a model, and returns the summary.
+/// Builds a model.
 #[pyfunction]
-pub fn build(
-    py: Python<'_>,
+pub fn build<'py>(
+    py: Python<'py>,
     source: Source<'_>,
     output: PathBuf,
-    flags: Vec<OsString>,
+    options: &Options,
     progress: bool,
-) -> PyResult<String> {
-    let (start, options, monitor) = (Instant::now(), options(flags)?, monitor(progress));
+) -> Outcome<'py> {
+    let (start, monitor) = (Instant::now(), monitor(progress));
     let built = with_corpus(py, source, &monitor, |corpus| {
-        Ok(lexassoc::build(corpus, &output, &options, &monitor)?)
+        Ok(lexassoc::build(corpus, &output, &options.0, &monitor)?)
     })?;
-    Ok(summary(&built, &output, start.elapsed()))
+    outcome(py, &built, &output, start)
 }
 
-/// Merges models, and returns the summary.
+/// Merges models.
 #[pyfunction]
-pub fn merge(
-    py: Python<'_>,
+pub fn merge<'py>(
     models: Vec<PathBuf>,
     output: PathBuf,
-    flags: Vec<OsString>,
+    settings: &Bound<'py, PyDict>,
     progress: bool,
-) -> PyResult<String> {
-    let (start, options, monitor) =
-        (Instant::now(), parse::<MergeFlags>(flags)?.options(), monitor(progress));
+) -> Outcome<'py> {
+    let (py, start, options, monitor) =
+        (settings.py(), Instant::now(), merge_options(settings)?, monitor(progress));
     let manifest = interruptible(
         py,
         &monitor,
         || Ok(lexassoc::merge(&models, &output, &options, &monitor)?),
         || Ok(()),
     )?;
-    Ok(summary(&Built { manifest, report: Default::default() }, &output, start.elapsed()))
+    outcome(py, &manifest.into(), &output, start)
 }
 
 /// The measure, top, preset and window of topic coherence.
@@ -181,12 +170,11 @@ pub fn topics_from_corpus<'py>(
     source: Source<'py>,
     topics: Vec<Vec<String>>,
     arguments: TopicArguments,
-    flags: Vec<OsString>,
+    reading: &Options,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (reading, settings, monitor) =
-        (options(flags)?, topic_options(arguments)?, Monitor::default());
+    let (settings, monitor) = (topic_options(arguments)?, Monitor::default());
     let (scores, _) = with_corpus(py, source, &monitor, |corpus| {
-        topics::from_corpus(corpus, &reading, &topics, &settings, &monitor)
+        topics::from_corpus(corpus, &reading.0, &topics, &settings, &monitor)
     })?;
     Ok(pythonize::pythonize(py, &scores)?)
 }
@@ -198,9 +186,12 @@ pub fn run_task(
     board: PathBuf,
     stage: &str,
     task: usize,
-    flags: Vec<OsString>,
+    memory: Option<u64>,
+    threads: usize,
 ) -> PyResult<()> {
-    let resources = options(flags)?.resources;
+    let (stage, mut resources) = (named(stage)?, Resources::default());
+    resources.memory = memory;
+    resources.threads = Some(threads);
     py.detach(|| cluster::run(&board, stage, task, &resources, &Monitor::default())).map_err(raise)
 }
 
@@ -224,13 +215,12 @@ impl Cluster {
         py: Python<'_>,
         paths: Vec<PathBuf>,
         output: PathBuf,
-        flags: Vec<OsString>,
-        workers: usize,
+        options: &Options,
         progress: bool,
     ) -> PyResult<Self> {
-        let (start, options) = (Instant::now(), options(flags)?);
+        let start = Instant::now();
         let coordinator =
-            py.detach(|| Coordinator::start(&paths, &output, &options, workers)).map_err(raise)?;
+            py.detach(|| Coordinator::start(&paths, &output, &options.0)).map_err(raise)?;
         Ok(Self { coordinator: Some(coordinator), output, start, progress })
     }
 
@@ -240,6 +230,7 @@ impl Cluster {
 
     fn pending(&self, py: Python<'_>, stage: &str) -> PyResult<Vec<usize>> {
         let coordinator = self.coordinator.as_ref().ok_or_else(closed)?;
+        let stage = named(stage)?;
         py.detach(|| coordinator.pending(stage, &monitor(self.progress))).map_err(raise)
     }
 
@@ -249,11 +240,11 @@ impl Cluster {
         interruptible(py, &monitor, || Ok(coordinator.copy_ready(&monitor)?), || Ok(()))
     }
 
-    fn finish(&mut self, py: Python<'_>) -> PyResult<String> {
+    fn finish<'py>(&mut self, py: Python<'py>) -> Outcome<'py> {
         let (coordinator, monitor) =
             (self.coordinator.take().ok_or_else(closed)?, monitor(self.progress));
         let built = interruptible(py, &monitor, || Ok(coordinator.finish(&monitor)?), || Ok(()))?;
-        Ok(summary(&built, &self.output, self.start.elapsed()))
+        outcome(py, &built, &self.output, self.start)
     }
 
     /// Releases the output, and keeps the finished tasks for another attempt.

@@ -1,6 +1,7 @@
 //! From Rust errors to the package's exceptions.
 
 use lexassoc::building::Error as BuildError;
+use lexassoc::files::{Error as FileError, printable};
 use lexassoc::model::Error as ModelError;
 use pyo3::exceptions::{PyFileExistsError, PyKeyboardInterrupt, PyOSError, PyValueError};
 use pyo3::prelude::*;
@@ -17,47 +18,40 @@ mod python {
 
 pub fn raise<E: Into<lexassoc::Error>>(error: E) -> PyErr {
     let error = error.into();
-    let message = error.to_string();
+    let message = printable(&error.to_string()).into_owned();
     // Given a number, OSError picks its own subclass, such as FileNotFoundError.
     let os_error = |cause: &std::io::Error| match cause.raw_os_error() {
         Some(number) => PyOSError::new_err((number, message.clone())),
         None => PyOSError::new_err(message.clone()),
     };
     match &error {
-        lexassoc::Error::Model(error) | lexassoc::Error::Build(BuildError::Model(error)) => {
-            match error {
-                ModelError::Io { cause, .. } => os_error(cause),
-                ModelError::NotAModel { path, .. } if !path.exists() => {
-                    python::ModelNotFoundError::new_err(message)
-                }
-                ModelError::NotAModel { .. }
-                | ModelError::NewerFormat { .. }
-                | ModelError::Damaged { .. } => python::ModelError::new_err(message),
-                ModelError::NoCounts { .. } => python::NoCountsError::new_err(message),
-                ModelError::UnknownWord { .. }
-                | ModelError::RareWord { .. }
-                | ModelError::NotAWord { .. } => python::UnknownWordError::new_err(message),
-                ModelError::InvalidQuery(_) => PyValueError::new_err(message),
+        lexassoc::Error::Model(error) => match error {
+            ModelError::Io { cause, .. } => os_error(cause),
+            ModelError::NotAModel { path, .. } if !path.exists() => {
+                python::ModelNotFoundError::new_err(message)
             }
-        }
-        lexassoc::Error::Build(BuildError::Io { cause, .. }) => os_error(cause),
+            ModelError::NoCounts { .. } => python::NoCountsError::new_err(message),
+            ModelError::UnknownWord { .. }
+            | ModelError::RareWord { .. }
+            | ModelError::NotAWord { .. } => python::UnknownWordError::new_err(message),
+            ModelError::InvalidQuery(_) => PyValueError::new_err(message),
+            _ => python::ModelError::new_err(message),
+        },
+        lexassoc::Error::Files(error) => match error {
+            FileError::Io { cause, .. } => os_error(cause),
+            FileError::Input { .. } => python::InputError::new_err(message),
+            FileError::Settings(_) => PyValueError::new_err(message),
+            FileError::Occupied { .. } => PyFileExistsError::new_err(message),
+            FileError::Busy(_) => python::OutputBusyError::new_err(message),
+            FileError::Cancelled => PyKeyboardInterrupt::new_err(message),
+            _ => PyOSError::new_err(message),
+        },
         lexassoc::Error::Build(BuildError::NoRoom { .. }) => PyOSError::new_err(message),
-        lexassoc::Error::Build(BuildError::Input { .. } | BuildError::Corpus(_)) => {
-            python::InputError::new_err(message)
-        }
-        lexassoc::Error::Build(BuildError::OutputExists(_) | BuildError::OutputNotAModel(_)) => {
-            PyFileExistsError::new_err(message)
-        }
-        lexassoc::Error::Build(BuildError::OutputBusy(_)) => {
-            python::OutputBusyError::new_err(message)
-        }
+        lexassoc::Error::Build(BuildError::Corpus(_)) => python::InputError::new_err(message),
         lexassoc::Error::Build(BuildError::CannotMerge { .. }) => {
             python::MergeError::new_err(message)
         }
-        lexassoc::Error::Build(BuildError::Cancelled) => PyKeyboardInterrupt::new_err(message),
-        lexassoc::Error::Build(BuildError::Settings(_)) | lexassoc::Error::Invalid(_) => {
-            PyValueError::new_err(message)
-        }
+        _ => PyValueError::new_err(message),
     }
 }
 

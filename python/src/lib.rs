@@ -1,8 +1,12 @@
 //! The native half of the Python package. It converts values, releases the GIL, and does no more.
 
 mod build;
+mod columns;
 mod errors;
 mod model;
+mod pairs;
+mod settings;
+mod stories;
 mod threads;
 
 use std::ffi::OsString;
@@ -15,17 +19,25 @@ fn run_command(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
     py.detach(|| lexassoc::cli::run(arguments))
 }
 
+/// A message with its settings spelt as flags, for the `lexassoc-dask` command.
+#[pyfunction]
+fn as_flags(message: &str) -> String {
+    lexassoc::cli::as_flags(message)
+}
+
 #[pymodule]
 mod _lexassoc {
     #[pymodule_export]
     use super::{
+        as_flags,
         build::{Cluster, build, merge, run_task, topics_from_corpus},
         model::Model,
         run_command,
+        settings::Options,
     };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
-    const STAGES: [&str; 5] = lexassoc::building::cluster::STAGES;
+    const STAGES: &[&str] = lexassoc::building::cluster::Stage::NAMES;
 }

@@ -1,57 +1,36 @@
 //! Queries. The Python class of the same name adds defaults, docstrings and pickling.
 
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use lexassoc::cloze::{self, Lexicon, Method, Scorer, Solver, Story};
+use lexassoc::cloze::{Lexicon, Method, Scorer, Solver, TrainOptions, TrainingData};
+use lexassoc::columns::{PairColumn, Value};
 use lexassoc::export::{Matrix, Values};
-use lexassoc::files::TextFile;
 use lexassoc::model::text::StopWords;
-use lexassoc::{Measure, MeasureKind, NeighborQuery, PairReport, Resolver, TextScorer};
+use lexassoc::{
+    CohesionAnswer, Frequency, Measure, Monitor, NeighborQuery, PairAnswer, Resolver, TextScorer,
+    TightnessAnswer, WordId,
+};
 use numpy::{IntoPyArray, PyArray1};
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyList};
 use pythonize::pythonize;
 use rayon::prelude::*;
 
 use crate::build::{TopicArguments, topic_options};
+use crate::columns::{Columns, cell, check_lengths, owned_cells};
 use crate::errors::{named, raise};
-use crate::threads::parallel;
+use crate::pairs::answer_pairs;
+use crate::stories::StorySource;
+use crate::threads::abandonable;
 
 type Object<'py> = PyResult<Bound<'py, PyAny>>;
-/// A measure's name, smoothing and shift.
-type MeasureArguments = (String, f64, f64);
+type Table<'py> = PyResult<Bound<'py, PyDict>>;
+/// The measures' names, and PPMI's smoothing and shift.
+type MeasureArguments = (Vec<String>, f64, f64);
 
-/// A story's context, endings and answer.
-type GivenStory = ([String; 4], [String; 2], Option<usize>);
-
-#[derive(FromPyObject)]
-pub enum Stories {
-    File(PathBuf),
-    Given(Vec<GivenStory>),
-}
-
-impl Stories {
-    fn read(self) -> lexassoc::Result<Vec<Story>> {
-        let given = match self {
-            Self::File(path) => return cloze::read_stories(&path.into()),
-            Self::Given(given) => given,
-        };
-        let story = |(number, (context, endings, answer)): (usize, GivenStory)| match answer {
-            None | Some(1 | 2) => Ok(Story {
-                id: number.to_string(),
-                context,
-                endings,
-                answer: answer.map(|answer| answer - 1),
-            }),
-            Some(_) => Err(lexassoc::Error::Invalid(format!(
-                "the answer of story {number} must be 1 or 2"
-            ))),
-        };
-        (1..).zip(given).map(story).collect()
-    }
-}
+/// So little text is scored in an instant, and is not worth another thread.
+const SHORT_TEXT_BYTES: usize = 16 << 10;
 
 fn lexicon(path: Option<PathBuf>) -> lexassoc::Result<Lexicon> {
     static VADER: OnceLock<Lexicon> = OnceLock::new();
@@ -63,46 +42,66 @@ fn lexicon(path: Option<PathBuf>) -> lexassoc::Result<Lexicon> {
 
 #[pyclass(frozen)]
 pub struct Model {
-    model: lexassoc::Model,
-    english: StopWords,
+    model: Arc<lexassoc::Model>,
+    stop_words: OnceLock<StopWords>,
 }
 
 impl Model {
-    fn measure(&self, (name, smoothing, shift): MeasureArguments) -> PyResult<Measure> {
-        self.model.measure(named(&name)?, smoothing, shift).map_err(raise)
+    fn measures(&self, (names, smoothing, shift): MeasureArguments) -> PyResult<Vec<Measure>> {
+        let kinds: Vec<_> = names.iter().map(|name| named(name)).collect::<PyResult<_>>()?;
+        lexassoc::measures(&self.model, &kinds, smoothing, shift).map_err(raise)
     }
 
-    fn scorer(&self, stop_words: Option<&[String]>) -> TextScorer<'_> {
+    fn measure(&self, arguments: MeasureArguments) -> PyResult<Measure> {
+        Ok(self.measures(arguments)?.pop().unwrap_or_default())
+    }
+
+    /// Runs a query that may take long.
+    fn query<T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        work: impl FnOnce(&lexassoc::Model, &Monitor) -> lexassoc::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let model = self.model.clone();
+        abandonable(py, move |monitor| work(&model, monitor))
+    }
+
+    /// What `score` makes of each row, which has `N` texts.
+    fn score_texts<const N: usize, T: Send + 'static>(
+        &self,
+        py: Python<'_>,
+        rows: Vec<[String; N]>,
+        stop_words: Option<Vec<String>>,
+        score: impl Fn(&mut TextScorer, [&str; N]) -> lexassoc::Result<T> + Send + Sync + 'static,
+    ) -> PyResult<Vec<T>> {
         let split = self.model.tokeniser().settings().split;
-        TextScorer::with_stop_words(
-            &self.model,
-            stop_words.map_or(self.english.clone(), |words| StopWords::new(words, split)),
-        )
+        let stop_words = match stop_words {
+            Some(words) => StopWords::new(words, split),
+            None => self.stop_words.get_or_init(|| StopWords::english(split)).clone(),
+        };
+        let of_row = move |scorer: &mut TextScorer, row: &[String; N]| {
+            score(scorer, row.each_ref().map(String::as_str))
+        };
+        if rows.iter().flatten().map(|text| text.len() + 1).sum::<usize>() < SHORT_TEXT_BYTES {
+            let mut scorer = TextScorer::with_stop_words(&self.model, stop_words);
+            let scores = py.detach(|| {
+                rows.iter().map(|row| of_row(&mut scorer, row)).collect::<Result<_, _>>()
+            });
+            return scores.map_err(raise);
+        }
+        self.query(py, move |model, monitor| {
+            let scorer = || TextScorer::with_stop_words(model, stop_words.clone());
+            let checked = |scorer: &mut _, row| {
+                monitor.check().map_err(Into::into).and_then(|()| of_row(scorer, row))
+            };
+            rows.par_iter().map_init(scorer, checked).collect()
+        })
     }
 }
 
-fn check_lengths(a: usize, b: usize) -> PyResult<()> {
-    (a == b).then_some(()).ok_or_else(|| {
-        PyValueError::new_err(format!(
-            "the two lists have {a} and {b} items, and must be of one length"
-        ))
-    })
-}
-
-/// Runs `work` on a share of `items` for each thread. A few are not worth waking the threads for.
-fn in_shares<I: Sync>(
-    py: Python<'_>,
-    items: &[I],
-    few: usize,
-    work: impl Fn(&[I]) -> lexassoc::Result<Vec<f64>> + Sync,
-) -> PyResult<Vec<f64>> {
-    if items.len() <= few {
-        return py.detach(|| work(items)).map_err(raise);
-    }
-    parallel(py, || {
-        let shares = items.par_chunks(items.len().div_ceil(rayon::current_num_threads()));
-        Ok(shares.map(&work).collect::<lexassoc::Result<Vec<_>>>()?.concat())
-    })
+fn text_pairs(a: &Bound<'_, PyList>, b: &Bound<'_, PyList>) -> PyResult<Vec<[String; 2]>> {
+    check_lengths(a, b)?;
+    Ok(owned_cells(a)?.into_iter().zip(owned_cells(b)?).map(Into::into).collect())
 }
 
 #[pymethods]
@@ -110,19 +109,19 @@ impl Model {
     #[new]
     fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
         let model = py.detach(|| lexassoc::Model::open(path)).map_err(raise)?;
-        Ok(Self { english: StopWords::english(model.tokeniser().settings().split), model })
+        Ok(Self { model: model.into(), stop_words: OnceLock::new() })
     }
 
     fn info<'py>(&self, py: Python<'py>) -> Object<'py> {
-        Ok(pythonize(py, &lexassoc::cli::Info::of(self.model.manifest()))?)
+        Ok(pythonize(py, &lexassoc::Info::of(self.model.manifest()))?)
     }
 
     fn verify(&self, py: Python<'_>) -> PyResult<()> {
-        parallel(py, || Ok(lexassoc::Model::verify(self.model.path()).map(drop)?))
+        self.query(py, |model, _| Ok(lexassoc::Model::verify(model.path()).map(drop)?))
     }
 
     fn words(&self) -> PyResult<Vec<&str>> {
-        (0..self.model.totals().words).map(|id| self.model.word(id).map_err(raise)).collect()
+        self.model.known_ids().map(|id| self.model.word(id).map_err(raise)).collect()
     }
 
     fn tokenise(&self, text: &str) -> Vec<String> {
@@ -130,125 +129,168 @@ impl Model {
     }
 
     fn index(&self, word: &str) -> PyResult<Option<u32>> {
-        Ok(self.model.term(word).map_err(raise)?.known())
+        Ok(self.model.term(word).map_err(raise)?.known().map(WordId::index))
     }
 
-    fn pnpmi(&self, a: &str, b: &str) -> PyResult<f64> {
-        self.model.pnpmi(a, b).map_err(raise)
+    fn pnpmi(&self, a: &Bound<'_, PyAny>, b: &Bound<'_, PyAny>) -> PyResult<f64> {
+        let score = self.model.pnpmi_of_words(&cell(a)?, &cell(b)?);
+        Ok(score.map_err(raise)?.unwrap_or(f64::NAN))
     }
 
     fn pair<'py>(
         &self,
-        py: Python<'py>,
-        a: &str,
-        b: &str,
-        measure: MeasureArguments,
+        a: &Bound<'py, PyAny>,
+        b: &Bound<'py, PyAny>,
+        measures: MeasureArguments,
     ) -> Object<'py> {
-        Ok(pythonize(
-            py,
-            &PairReport::new(&self.model, [a, b], &self.measure(measure)?).map_err(raise)?,
-        )?)
+        let (queries, measures) = ([cell(a)?, cell(b)?], self.measures(measures)?);
+        let answer = PairAnswer::new(&self.model, [&queries[0], &queries[1]], &measures);
+        Ok(pythonize(a.py(), &answer.map_err(raise)?)?)
     }
 
     fn score_many<'py>(
         &self,
-        py: Python<'py>,
-        a: Vec<Bound<'py, PyString>>,
-        b: Vec<Bound<'py, PyString>>,
+        a: &Bound<'py, PyList>,
+        b: &Bound<'py, PyList>,
         measure: MeasureArguments,
     ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        check_lengths(a.len(), b.len())?;
-        let measure = self.measure(measure)?;
-        let pairs: Vec<_> = a
-            .iter()
-            .zip(&b)
-            .map(|(a, b)| Ok([a.to_str()?, b.to_str()?]))
-            .collect::<PyResult<_>>()?;
-        let scores = in_shares(py, &pairs, 4096, |pairs| {
-            let (mut resolver, mut scores) =
-                (Resolver::new(&self.model), Vec::with_capacity(pairs.len()));
-            for batch in pairs.chunks(4096) {
-                if measure.kind() == MeasureKind::Pnpmi {
-                    scores.extend(resolver.pnpmi_many(batch)?);
-                } else {
-                    scores.extend(
-                        resolver
-                            .pairs(batch)?
-                            .iter()
-                            .map(|pair| pair.score(&measure).unwrap_or(f64::NAN)),
-                    );
-                }
-            }
-            Ok(scores)
+        let (measure, mut all) = (self.measure(measure)?, Vec::with_capacity(a.len()));
+        let answer =
+            |resolver: &mut Resolver, pairs: &[[&str; 2]]| Ok(resolver.scores(pairs, &measure)?);
+        answer_pairs(&self.model, [a, b], answer, |scores| {
+            all.extend(scores.into_iter().map(|score| score.unwrap_or(f64::NAN)));
+            Ok(())
         })?;
-        Ok(scores.into_pyarray(py))
+        Ok(all.into_pyarray(a.py()))
     }
 
-    fn neighbors(
+    fn pair_table<'py>(
         &self,
-        py: Python<'_>,
+        a: &Bound<'py, PyList>,
+        b: &Bound<'py, PyList>,
+        measures: MeasureArguments,
+    ) -> Table<'py> {
+        let (model, measures) = (&*self.model, self.measures(measures)?);
+        let columns = PairColumn::all(model, &measures);
+        let mut table = Columns::new(a.py(), columns.iter().map(|column| column.name()));
+        let answer = |resolver: &mut Resolver, pairs: &[[&str; 2]]| {
+            let mut values = Vec::with_capacity(pairs.len() * columns.len());
+            for (&words, pair) in pairs.iter().zip(resolver.pairs(pairs)?) {
+                let answer = PairAnswer::of(model, words, &pair, &measures)?;
+                values.extend(columns.iter().map(|column| column.value(&answer)));
+            }
+            Ok(values)
+        };
+        answer_pairs(model, [a, b], answer, |values| table.extend(values))?;
+        table.into_dict()
+    }
+
+    /// Of the given words, or of the whole vocabulary.
+    fn frequency<'py>(&self, py: Python<'py>, words: Option<&Bound<'py, PyList>>) -> Table<'py> {
+        let mut table = Columns::new(py, ["item"].into_iter().chain(Frequency::COLUMNS));
+        let mut push = |found: lexassoc::Result<Frequency>| {
+            let found = found.map_err(raise)?;
+            table.extend(
+                [Value::Text(found.item.to_owned().into())].into_iter().chain(found.values()),
+            )
+        };
+        match words {
+            Some(words) => words
+                .iter()
+                .try_for_each(|word| push(Frequency::new(&self.model, cell(&word)?.trim())))?,
+            None => Frequency::all(&self.model).map_err(raise)?.try_for_each(push)?,
+        }
+        table.into_dict()
+    }
+
+    fn neighbors<'py>(
+        &self,
+        py: Python<'py>,
         cues: Vec<String>,
         k: usize,
         measure: MeasureArguments,
         min_pair_count: Option<u64>,
-    ) -> PyResult<Vec<(String, f64)>> {
-        let query = NeighborQuery { k, measure: self.measure(measure)?, min_pair_count };
-        let found = parallel(py, || Ok(self.model.neighbors_of(&cues, &query)?))?;
-        Ok(found.into_iter().map(|neighbor| (neighbor.word, neighbor.score)).collect())
-    }
-
-    fn cohesion_many<'py>(
-        &self,
-        py: Python<'py>,
-        a: Vec<String>,
-        b: Vec<String>,
-        stop_words: Option<Vec<String>>,
-    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
-        check_lengths(a.len(), b.len())?;
-        let pairs: Vec<_> = a.iter().zip(&b).collect();
-        let sums = in_shares(py, &pairs, 64, |pairs| {
-            let mut scorer = self.scorer(stop_words.as_deref());
-            pairs.iter().map(|(a, b)| Ok(scorer.cohesion(a, b)?.sum)).collect()
-        })?;
-        Ok(sums.into_pyarray(py))
+    ) -> Object<'py> {
+        let mut query = NeighborQuery::default();
+        query.k = k;
+        query.measure = self.measure(measure)?;
+        query.min_pair_count = min_pair_count;
+        Ok(pythonize(py, &self.query(py, move |model, _| Ok(model.neighbors_of(&cues, &query)?))?)?)
     }
 
     fn cohesion(
         &self,
-        py: Python<'_>,
-        a: &str,
-        b: &str,
+        a: &Bound<'_, PyAny>,
+        b: &Bound<'_, PyAny>,
         stop_words: Option<Vec<String>>,
     ) -> PyResult<f64> {
-        Ok(py.detach(|| self.scorer(stop_words.as_deref()).cohesion(a, b)).map_err(raise)?.sum)
+        let row = [cell(a)?.into(), cell(b)?.into()];
+        let answers = self.score_texts(a.py(), vec![row], stop_words, CohesionAnswer::new)?;
+        Ok(answers[0].sum.unwrap_or(f64::NAN))
+    }
+
+    fn cohesion_many<'py>(
+        &self,
+        a: &Bound<'py, PyList>,
+        b: &Bound<'py, PyList>,
+        stop_words: Option<Vec<String>>,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let sums = self.score_texts(a.py(), text_pairs(a, b)?, stop_words, |scorer, texts| {
+            Ok(CohesionAnswer::new(scorer, texts)?.sum.unwrap_or(f64::NAN))
+        })?;
+        Ok(sums.into_pyarray(a.py()))
+    }
+
+    fn cohesion_table<'py>(
+        &self,
+        a: &Bound<'py, PyList>,
+        b: &Bound<'py, PyList>,
+        stop_words: Option<Vec<String>>,
+    ) -> Table<'py> {
+        let answers =
+            self.score_texts(a.py(), text_pairs(a, b)?, stop_words, CohesionAnswer::new)?;
+        let mut table = Columns::new(a.py(), CohesionAnswer::COLUMNS);
+        table.extend(answers.iter().flat_map(CohesionAnswer::values))?;
+        table.into_dict()
     }
 
     fn explain_cohesion<'py>(
         &self,
         py: Python<'py>,
-        a: &str,
-        b: &str,
+        texts: [String; 2],
         k: usize,
         stop_words: Option<Vec<String>>,
     ) -> Object<'py> {
-        let mut scorer = self.scorer(stop_words.as_deref());
-        Ok(pythonize(
-            py,
-            &py.detach(|| Ok((scorer.cohesion(a, b)?, scorer.explain(a, b, k)?)))
-                .map_err(raise::<lexassoc::Error>)?,
-        )?)
+        let explained = self.score_texts(py, vec![texts], stop_words, move |scorer, [a, b]| {
+            Ok((CohesionAnswer::new(scorer, [a, b])?, scorer.explain(a, b, k)?))
+        })?;
+        Ok(pythonize(py, &explained[0])?)
     }
 
     fn tightness<'py>(
         &self,
-        py: Python<'py>,
-        text: &str,
+        text: &Bound<'py, PyAny>,
         stop_words: Option<Vec<String>>,
     ) -> Object<'py> {
-        Ok(pythonize(
-            py,
-            &py.detach(|| self.scorer(stop_words.as_deref()).tightness(text)).map_err(raise)?,
-        )?)
+        let rows = vec![[cell(text)?.into()]];
+        let answers = self.score_texts(text.py(), rows, stop_words, |scorer, [text]| {
+            TightnessAnswer::new(scorer, text)
+        })?;
+        Ok(pythonize(text.py(), &answers[0])?)
+    }
+
+    fn tightness_table<'py>(
+        &self,
+        texts: &Bound<'py, PyList>,
+        stop_words: Option<Vec<String>>,
+    ) -> Table<'py> {
+        let rows = owned_cells(texts)?.into_iter().map(|text| [text]).collect();
+        let answers = self.score_texts(texts.py(), rows, stop_words, |scorer, [text]| {
+            Ok(TightnessAnswer::new(scorer, text)?.values())
+        })?;
+        let mut table = Columns::new(texts.py(), TightnessAnswer::COLUMNS);
+        table.extend(answers.into_iter().flatten())?;
+        table.into_dict()
     }
 
     fn topics<'py>(
@@ -258,45 +300,48 @@ impl Model {
         arguments: TopicArguments,
     ) -> Object<'py> {
         let options = topic_options(arguments)?;
-        Ok(pythonize(
-            py,
-            &py.detach(|| lexassoc::topics::from_model(&self.model, &topics, &options))
-                .map_err(raise)?,
-        )?)
+        let scores =
+            self.query(py, move |model, _| lexassoc::topics::from_model(model, &topics, &options))?;
+        Ok(pythonize(py, &scores)?)
     }
 
     fn evaluate<'py>(
         &self,
         py: Python<'py>,
         pairs: PathBuf,
+        columns: Vec<String>,
         measure: MeasureArguments,
     ) -> Object<'py> {
         let measure = self.measure(measure)?;
-        let result = py.detach(|| {
-            lexassoc::evaluate(&self.model, &lexassoc::read_rated_pairs(&pairs.into())?, &measure)
-        });
-        Ok(pythonize(py, &result.map_err(raise)?)?)
+        let result = self.query(py, move |model, _| {
+            lexassoc::evaluate(
+                model,
+                &lexassoc::read_rated_pairs(&pairs.into(), &columns)?,
+                &measure,
+            )
+        })?;
+        Ok(pythonize(py, &result)?)
     }
 
     /// The summary, and each story's ending from 1.
     fn cloze<'py>(
         &self,
         py: Python<'py>,
-        stories: Stories,
+        stories: StorySource,
         system: &str,
         scorer: Option<PathBuf>,
         lexicon_file: Option<PathBuf>,
     ) -> Object<'py> {
-        let system = named(system)?;
-        let (decisions, summary) = parallel(py, || {
-            let run = |method| Solver::new(&self.model, method)?.run(&stories.read()?);
-            let (trained, words);
-            if let Some(path) = scorer {
-                trained = Scorer::open(path)?;
-                return run(Method::Trained(&trained));
+        let (system, stories) = (named(system)?, stories.into_stories()?);
+        let (decisions, summary) = self.query(py, move |model, _| {
+            let stories = stories.read()?;
+            match scorer {
+                Some(path) => {
+                    Solver::new(model, Method::Trained(&Scorer::open(path)?))?.run(&stories)
+                }
+                None => Solver::new(model, Method::Rules(system, &lexicon(lexicon_file)?))?
+                    .run(&stories),
             }
-            words = lexicon(lexicon_file)?;
-            run(Method::Rules(system, &words))
         })?;
         let endings: Vec<_> =
             decisions.iter().map(|decision| decision.ending.map(|index| index + 1)).collect();
@@ -306,33 +351,28 @@ impl Model {
     fn train_cloze<'py>(
         &self,
         py: Python<'py>,
-        labelled: Stories,
+        labelled: StorySource,
         output: PathBuf,
         unlabelled: Option<PathBuf>,
         lexicon_file: Option<PathBuf>,
-        options: (usize, u64),
+        folds_and_seed: (usize, u64),
     ) -> Object<'py> {
-        let training = parallel(py, || {
-            let unlabelled = unlabelled
-                .map(|path| cloze::read_whole_stories(&TextFile::from(path)))
-                .transpose()?;
-            let options = cloze::TrainOptions { folds: options.0, seed: options.1 };
-            let (scorer, training) = cloze::train(
-                &self.model,
-                &labelled.read()?,
-                &unlabelled.unwrap_or_default(),
-                lexicon(lexicon_file)?,
-                &options,
-            )?;
-            scorer.save(output).map(|()| training)
-        })?;
+        let data = TrainingData {
+            labelled: labelled.into_stories()?,
+            unlabelled: unlabelled.into_iter().map(Into::into).collect(),
+            lexicon: lexicon_file.map(Into::into),
+        };
+        let mut options = TrainOptions::default();
+        (options.folds, options.seed) = folds_and_seed;
+        let training = self
+            .query(py, move |model, monitor| data.train_into(model, &output, &options, monitor))?;
         Ok(pythonize(py, &training)?)
     }
 
     /// The values, columns and row starts of a CSR matrix.
     fn csr<'py>(&self, py: Python<'py>, kind: &str) -> PyResult<[Bound<'py, PyAny>; 3]> {
         let kind = named(kind)?;
-        let csr = parallel(py, || Matrix::new(&self.model, kind, false)?.to_csr())?;
+        let csr = self.query(py, move |model, _| Matrix::new(model, kind, false)?.to_csr())?;
         let values = match csr.values {
             Values::Float(values) => values.into_pyarray(py).into_any(),
             Values::Integer(values) => values.into_pyarray(py).into_any(),

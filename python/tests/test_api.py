@@ -8,10 +8,12 @@ import re
 import signal
 import sqlite3
 import threading
+import time
 
 import lexassoc
 import numpy as np
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from conftest import DEMO, ROOT, command, files
@@ -40,6 +42,7 @@ def from_database():
         lambda: pd.Series([*LINES, None, math.nan]),
         lambda: pd.Series([*LINES, None], dtype="string"),
         lambda: pd.Series([np.array(line.split()) for line in LINES]),
+        lambda: pl.Series([*LINES, None]),
         lambda: pa.chunked_array([LINES[:9], [None], LINES[9:]]),
         from_database,
     ],
@@ -79,9 +82,50 @@ def test_many_pairs(model):
     a, b = np.repeat(words, len(words)), pd.Series(words * len(words))
     scores = model.pnpmi_many(a, b)
     assert scores.dtype == np.float64
-    assert scores.tolist() == [model.pnpmi(x, y) for x, y in zip(a, b, strict=True)]
+    np.testing.assert_array_equal(scores, [model.pnpmi(x, y) for x, y in zip(a, b, strict=True)])
     assert model.pnpmi_many([], []).shape == (0,)
     assert math.isnan(model.score("tea", "zebra", "pmi"))
+
+
+@pytest.mark.parametrize("column", [list, pd.Series, pd.array, pl.Series, pa.array])
+def test_columns_with_gaps_go_in_and_frames_come_out(model, column):
+    a, b = column(["tea", None, "ice cream", "zebra"]), column(["coffee"] * 4)
+    expected = [model.pnpmi("tea", "coffee"), math.nan, math.nan, 0]
+    np.testing.assert_array_equal(model.pnpmi_many(a, b), expected)
+    statuses = ["associated", "missing", "not_a_word", "unknown_word"]
+    for frame in (pd.DataFrame, pl.DataFrame):
+        pairs = frame(model.pair_table(a, b, ["pnpmi", "g2"]))
+        np.testing.assert_array_equal(pairs["pnpmi"], expected)
+        assert list(pairs["status"]) == statuses
+        assert pairs["p_value"][0] == model.pair("tea", "coffee", "g2")["p_value"]
+        assert frame(model.frequency(a))["tokens"][0] == command("frequency", model.path, "tea")[0]["tokens"]
+        assert list(frame(model.cohesion_table(a, b))["status"])[:2] == ["scored", "missing"]
+        assert list(frame(model.tightness_table(a))["words"]) == [1, 0, 2, 1]
+        assert frame(model.neighbor_table("tea", 3)).shape[0] == 3
+    assert math.isnan(model.cohesion_many(a, b)[1])
+    assert sum(model.frequency()["tokens"]) == model.info["tokens"]
+
+
+def test_settings_are_typed_and_guarded(model, tmp_path):
+    built = lexassoc.build(LINES, tmp_path / "m", stopwords=["tea", "Coffee"], memory=1 << 26)
+    assert built.info["tokeniser"]["stop_words"] == ["coffee", "tea"]
+    with pytest.raises(TypeError, match="`keep_case` must be True or False"):
+        lexassoc.build(LINES, tmp_path / "n", keep_case="no")
+    stories = tmp_path / "v.csv"
+    stories.write_text(DEMO.with_name("stories.csv").read_text())
+    with pytest.raises(FileExistsError, match="would be lost"):
+        model.train_cloze(stories, stories, folds=2)
+
+
+def test_ctrl_c_stops_a_long_query(model):
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    texts = [DEMO.read_text()] * 3000
+    threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+    finished = []
+    with pytest.raises(KeyboardInterrupt):
+        finished.extend(map(model.cohesion_many, [texts], [texts]))
+        time.sleep(5)
+    assert not finished
 
 
 def test_merge(model, tmp_path):
@@ -104,8 +148,8 @@ def test_errors_are_specific(model, tmp_path):
         (lexassoc.InputError, "no words", lambda: lexassoc.build([], output)),
         (TypeError, "item 1 is a int", lambda: lexassoc.build(["a b", 3], output)),
         (TypeError, "column", lambda: lexassoc.build(pd.DataFrame({"text": LINES}), output)),
-        (TypeError, "min-cuont", lambda: lexassoc.build(LINES, output, min_cuont=1)),
-        (ValueError, "min-count", lambda: lexassoc.build(LINES, output, min_count=0)),
+        (TypeError, "`min_cuont`", lambda: lexassoc.build(LINES, output, min_cuont=1)),
+        (ValueError, "`min_count=0`", lambda: lexassoc.build(LINES, output, min_count=0)),
         (ZeroDivisionError, "zero", lambda: lexassoc.build((t * (1 // 0) for t in LINES), output)),
         (lexassoc.UnknownWordError, "coffee", lambda: model.neighbors("cofee")),
         (lexassoc.NoCountsError, "g2", lambda: bare.score("tea", "coffee", "g2")),

@@ -1,24 +1,23 @@
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::Result;
-use clap::{Args, Parser, value_parser};
-use lexassoc_build::corpus::Report;
+use clap::{Args, CommandFactory, Parser, value_parser};
 use lexassoc_build::{Built, Corpus, LongParagraphs, Options};
-use lexassoc_model::format::manifest::Thresholds;
-use lexassoc_model::text::MAX_TOKEN_BYTES;
+use lexassoc_model::Thresholds;
 
-use super::flags::{ReadFlags, ResourceFlags, TokenFlags, choice, interruptible};
-use super::info::Info;
-use super::print::{self, count};
-use crate::progress::tell;
+use super::flags::{ReadFlags, ResourceFlags, TokenFlags, choice};
+use super::messages::{learn_flags, progress_bar, tell};
+use super::print;
+use crate::{BuildInfo, summary};
 
 /// Count a corpus into a model
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   lexassoc build corpus/ -o model
   zcat news.txt.gz | lexassoc build - -o model --memory 4G --no-counts")]
-pub(super) struct Build {
+pub(super) struct BuildCommand {
     /// Files and folders; - is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
@@ -35,7 +34,7 @@ pub(super) struct Build {
     flags: BuildFlags,
 }
 
-// The Python package parses its keyword arguments with this too.
+// `lexassoc-dask` has the same flags.
 #[allow(missing_docs, reason = "clap would show the text as the command's")]
 #[derive(Debug, Parser)]
 pub struct BuildFlags {
@@ -66,32 +65,40 @@ pub struct BuildFlags {
 }
 
 impl BuildFlags {
+    /// Parses flags that another program has been given. From here on, messages name these flags.
+    pub fn parse_alone(flags: Vec<OsString>) -> Result<Self, String> {
+        learn_flags(&Self::command());
+        Self::try_parse_from([OsString::new()].into_iter().chain(flags)).map_err(|error| {
+            let text = error.to_string();
+            text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into()
+        })
+    }
+
     /// The library's settings for these flags.
     pub fn options(&self) -> crate::Result<Options> {
-        let Self {
-            min_count, min_pair_count, max_words, no_counts, long_paragraphs, force, ..
-        } = *self;
-        Ok(Options {
-            tokeniser: self.tokens.settings()?,
-            context: self.tokens.context,
-            thresholds: Thresholds { min_count, min_pair_count, max_words },
-            no_counts,
-            long_paragraphs,
-            read: self.read.options(),
-            resources: self.resources.resources(),
-            force,
-        })
+        let mut options = Options::default();
+        options.tokeniser = self.tokens.settings(&self.read.files)?;
+        options.context = self.tokens.context;
+        options.thresholds.min_count = self.min_count;
+        options.thresholds.min_pair_count = self.min_pair_count;
+        options.thresholds.max_words = self.max_words;
+        options.no_counts = self.no_counts;
+        options.long_paragraphs = self.long_paragraphs;
+        options.read = self.read.options();
+        options.resources = self.resources.resources();
+        options.force = self.force;
+        Ok(options)
     }
 }
 
-impl Build {
+impl BuildCommand {
     pub fn run(self) -> Result<()> {
         let (start, options) = (Instant::now(), self.flags.options()?);
         let built = lexassoc_build::build(
             Corpus::Paths(self.inputs),
             &self.output,
             &options,
-            &interruptible(self.quiet)?,
+            &progress_bar(self.quiet),
         )?;
         announce(&built, &self.output, start, self.quiet, self.json);
         Ok(())
@@ -103,63 +110,7 @@ pub(super) fn announce(built: &Built, output: &Path, start: Instant, quiet: bool
     if !quiet {
         tell(summary(built, output, start.elapsed()));
     }
-    if json && let Err(error) = print::json([Info::of(&built.manifest)]) {
+    if json && let Err(error) = print::json([BuildInfo::of(built)]) {
         tell(format_args!("warning: the model is written, but {error}"));
     }
-}
-
-/// What a user is told at the end of a build.
-pub fn summary(built: &Built, output: &Path, elapsed: Duration) -> String {
-    let info = Info::of(&built.manifest);
-    let mut lines = findings(&built.report);
-    lines.push(format!(
-        "Built {} in {:.1} s: {} {}s, {} tokens, {} words, {} positive pairs, {}",
-        output.display(),
-        elapsed.as_secs_f64(),
-        count(info.totals.paragraphs),
-        info.context.to_string().split(':').next().unwrap_or_default(),
-        count(info.totals.tokens),
-        count(info.totals.words),
-        count(info.totals.positive_pairs),
-        bytesize::ByteSize(info.bytes),
-    ));
-    if info.totals.positive_pairs == 0 {
-        lines.push(
-            "No pair is positive. Add text, or lower --min-count and --min-pair-count".into(),
-        );
-    }
-    lines.join("\n")
-}
-
-/// What reading a corpus found, a line each.
-pub(super) fn findings(report: &Report) -> Vec<String> {
-    const LISTED: usize = 50;
-    let files = |n: u64| format!("{} file{}", count(n), if n == 1 { "" } else { "s" });
-    let mut lines: Vec<_> =
-        report.formats.iter().map(|(format, &n)| format!("Read {}: {format}", files(n))).collect();
-    lines.extend(
-        report
-            .skipped
-            .iter()
-            .take(LISTED)
-            .map(|s| format!("Skipped {}: {}", s.path.display(), s.reason)),
-    );
-    let others = report.other_documents.iter().map(|(kind, &n)| format!("{} {kind}", count(n)));
-    let others = format!(
-        "Gigaword documents left out: {} (see --doc-types)",
-        others.collect::<Vec<_>>().join(", ")
-    );
-    lines.extend((!report.other_documents.is_empty()).then_some(others));
-    for (n, what) in [
-        (
-            report.skipped.len().saturating_sub(LISTED) as u64,
-            "More files skipped, which `lexassoc preview` lists",
-        ),
-        (report.long_paragraphs, "Long paragraphs split or skipped"),
-        (report.overlong_tokens, &format!("Tokens of over {MAX_TOKEN_BYTES} bytes dropped")),
-        (report.replaced_sequences, "Invalid byte sequences read as spaces"),
-    ] {
-        lines.extend((n > 0).then(|| format!("{what}: {}", count(n))));
-    }
-    lines
 }

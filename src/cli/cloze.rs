@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use clap::Args;
+use lexassoc_files::Saved;
 use lexassoc_model::Model;
 
-use super::flags::{EncodingFlag, LexiconFlag, check_output};
-use super::print;
-use crate::cloze::{self, Explanation, Method, Scorer, Solver, Story, System};
+use super::flags::{FileFlags, LexiconFlag};
+use super::print::{self, OutputFlags};
+use crate::cloze::{self, Explanation, Lexicon, Method, Scorer, Solver, Story, System};
 
 /// Choose the right ending of Story Cloze stories
 #[derive(Debug, Args)]
@@ -14,10 +15,10 @@ use crate::cloze::{self, Explanation, Method, Scorer, Solver, Story, System};
   lexassoc cloze model stories.csv --system all
   lexassoc cloze model stories.csv --scorer scorer.json --predictions answers.csv
   lexassoc cloze model stories.csv --explain 3")]
-pub(super) struct Cloze {
+pub(super) struct ClozeCommand {
     /// The model's folder
     model: PathBuf,
-    /// CSV, TSV or JSON Lines, with or without answers; - is standard input
+    /// A table of stories, with or without answers; - is standard input
     stories: PathBuf,
     /// One of Flor and Somasundaran's systems, or all of them [default: combined-last]
     #[arg(long, value_name = "NAME", value_parser = [System::NAMES, &["all"]].concat())]
@@ -27,26 +28,30 @@ pub(super) struct Cloze {
     scorer: Option<PathBuf>,
     #[command(flatten)]
     lexicon: LexiconFlag,
-    /// Write each story's answer to this .csv, .tsv or .jsonl file
+    /// Write each story's answer to this .csv, .tsv or .jsonl file; - is standard output
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
     /// Show the evidence on the story with this id or number; alone, on every story
-    #[arg(long, value_name = "STORY", conflicts_with = "predictions")]
+    #[arg(long, value_name = "STORY", conflicts_with_all = ["predictions", "csv"])]
     explain: Option<Option<String>>,
     #[command(flatten)]
-    encoding: EncodingFlag,
-    /// Print JSON, a system or an explained story a line
-    #[arg(long)]
-    json: bool,
+    files: FileFlags,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
-impl Cloze {
+impl ClozeCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        let file = self.encoding.file(&self.stories);
+        let file = self.files.file(&self.stories);
         let load = || match &self.scorer {
             Some(path) => Scorer::open(path).map(|scorer| (Some(scorer), None)),
-            None => self.lexicon.lexicon(&self.encoding).map(|lexicon| (None, Some(lexicon))),
+            None => {
+                let file = self.lexicon.file(&self.files);
+                let lexicon =
+                    file.map_or_else(|| Ok(Lexicon::vader()), |file| Lexicon::read(&file));
+                lexicon.map(|lexicon| (None, Some(lexicon)))
+            }
         };
         let (stories, loaded) = rayon::join(|| cloze::read_stories(&file), load);
         let (stories, (scorer, lexicon)) = (stories?, loaded?);
@@ -65,16 +70,21 @@ impl Cloze {
             }
             let (decisions, summary) = solver.run(&stories)?;
             if let Some(path) = &self.predictions {
-                check_output(
-                    path,
-                    &model,
-                    [&self.stories].into_iter().chain(&self.scorer).chain(&self.lexicon.lexicon),
+                let given =
+                    [&self.stories].into_iter().chain(&self.scorer).chain(&self.lexicon.lexicon);
+                let inputs: Vec<_> = given.cloned().chain(model.files()).collect();
+                cloze::write_predictions(
+                    &stories,
+                    &decisions,
+                    Saved::create_table(path, &inputs)?,
                 )?;
-                cloze::write_predictions(&stories, &decisions, path)?;
+                if Saved::is_standard_output(path) {
+                    return Ok(());
+                }
             }
             summaries.push(summary);
         }
-        if self.json { print::json(summaries) } else { print::summaries(&summaries) }
+        self.output.print(&summaries, || print::summaries(&summaries))
     }
 
     fn explain(&self, solver: &Solver, mut stories: &[Story], name: Option<&str>) -> Result<()> {
@@ -89,7 +99,7 @@ impl Cloze {
             stories = &stories[index..=index];
         }
         stories.iter().try_for_each(|story| match solver.explain(story)? {
-            explanation if self.json => print::json([explanation]),
+            explanation if self.output.json => print::json([explanation]),
             explanation => show_explanation(story, &explanation),
         })
     }

@@ -2,19 +2,20 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use lexassoc_files::Saved;
 use lexassoc_model::Model;
 
-use super::flags::{EncodingFlag, LexiconFlag, check_output};
-use super::print::{self, count};
-use crate::cloze::{self, TrainOptions};
-use crate::progress::tell;
+use super::flags::{FileFlags, LexiconFlag};
+use super::messages::{notes, tell};
+use super::print::{self, OutputFlags, count};
+use crate::cloze::{Stories, TrainOptions, TrainingData};
 
 /// Train a Story Cloze scorer, and report its cross-validated accuracy
 #[derive(Debug, Args)]
 #[command(
     after_help = "Example:\n  lexassoc cloze-train model validation.csv --stories rocstories.csv -o scorer.json"
 )]
-pub(super) struct ClozeTrain {
+pub(super) struct ClozeTrainCommand {
     /// The model's folder
     model: PathBuf,
     /// Story Cloze stories with their answers
@@ -34,34 +35,26 @@ pub(super) struct ClozeTrain {
     #[arg(long, value_name = "N", default_value_t = TrainOptions::default().seed)]
     seed: u64,
     #[command(flatten)]
-    encoding: EncodingFlag,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    files: FileFlags,
+    #[command(flatten)]
+    printed: OutputFlags,
 }
 
-impl ClozeTrain {
+impl ClozeTrainCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        check_output(
-            &self.output,
-            &model,
-            self.stories.iter().chain([&self.labelled]).chain(&self.lexicon.lexicon),
-        )?;
-        let labelled = cloze::read_stories(&self.encoding.file(&self.labelled))?;
-        let mut unlabelled = Vec::new();
-        for path in &self.stories {
-            unlabelled.extend(cloze::read_whole_stories(&self.encoding.file(path))?);
+        if Saved::is_standard_output(&self.output) && self.printed.is_for_programs() {
+            anyhow::bail!(
+                "the scorer and its figures would both go to standard output. Name a file"
+            );
         }
+        let data = TrainingData {
+            labelled: Stories::File(self.files.file(&self.labelled)),
+            unlabelled: self.stories.iter().map(|path| self.files.list(path)).collect(),
+            lexicon: self.lexicon.file(&self.files),
+        };
         let options = TrainOptions { folds: self.folds, seed: self.seed };
-        let (scorer, training) = cloze::train(
-            &model,
-            &labelled,
-            &unlabelled,
-            self.lexicon.lexicon(&self.encoding)?,
-            &options,
-        )?;
-        scorer.save(&self.output)?;
+        let training = data.train_into(&model, &self.output, &options, &notes())?;
 
         let [labelled, unlabelled, overlapping] =
             [training.stories, training.unlabelled, training.overlapping].map(|n| count(n as u64));
@@ -74,8 +67,8 @@ impl ClozeTrain {
                 "Unlabelled stories left out as copies of labelled ones: {overlapping}"
             ));
         }
-        if self.json {
-            return print::json([training]);
+        if Saved::is_standard_output(&self.output) {
+            return Ok(());
         }
         let rows = [
             ("scorer", training.held_out),
@@ -83,9 +76,9 @@ impl ClozeTrain {
             ("without style", training.without_style),
         ];
         let title = format!("{}-fold cross-validation", training.folds);
-        print::table(
-            &[&title, "accuracy", "95% interval"],
-            rows.map(|(name, accuracy)| [&[name.into()], &print::accuracy(accuracy)[..]].concat()),
-        )
+        let rows =
+            rows.map(|(name, accuracy)| [&[name.into()], &print::accuracy(accuracy)[..]].concat());
+        self.printed
+            .print(&[training], || print::table(&[&title, "accuracy", "95% interval"], rows))
     }
 }

@@ -2,21 +2,23 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use lexassoc_files::table::RowWriter;
 use lexassoc_model::Model;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::flags::{EncodingFlag, StopFlag};
-use super::{print, stream};
-use crate::files::{PairKind, spreadsheet_cell};
-use crate::{Contribution, TextScorer};
+use super::flags::{ColumnsFlag, FileFlags, StopFlag};
+use super::print::{self, OutputFlags};
+use super::rows::{Layout, answer_rows};
+use crate::inputs::{QueryKind, QueryTable};
+use crate::{CohesionAnswer, Contribution, TextScorer};
 
 /// Score how strongly the words of two texts go together
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   lexassoc cohesion model \"The nurse called a doctor.\" \"He came to the hospital.\" --explain
-  lexassoc cohesion model --input text-pairs.tsv --json")]
-pub(super) struct Cohesion {
+  lexassoc cohesion model --input items.xlsx --columns context,ending --csv")]
+pub(super) struct CohesionCommand {
     /// The model's folder
     model: PathBuf,
     /// The first text
@@ -25,9 +27,11 @@ pub(super) struct Cohesion {
     /// The second text
     #[arg(value_name = "TEXT")]
     b: Option<String>,
-    /// A file with two texts a line, and a tab between them; - is standard input
+    /// A table with two texts in each row; - is standard input
     #[arg(short, long, value_name = "FILE", conflicts_with = "a")]
     input: Option<PathBuf>,
+    #[command(flatten)]
+    columns: ColumnsFlag,
     /// List the pairs of words that contribute most
     #[arg(long)]
     explain: bool,
@@ -37,71 +41,68 @@ pub(super) struct Cohesion {
     #[command(flatten)]
     stop: StopFlag,
     #[command(flatten)]
-    encoding: EncodingFlag,
-    /// Print JSON, a pair of texts a line
-    #[arg(long)]
-    json: bool,
+    files: FileFlags,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
 /// The cohesion of two texts.
 #[derive(Debug, Serialize, JsonSchema)]
-pub(super) struct Scored {
+pub(super) struct ScoredTexts {
     #[serde(flatten)]
-    cohesion: crate::Cohesion,
+    cohesion: CohesionAnswer,
     /// With --explain, the pairs that contribute most.
     #[serde(skip_serializing_if = "Option::is_none")]
     contributions: Option<Vec<Contribution>>,
 }
 
-impl Cohesion {
+impl CohesionCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        let scorers = self.stop.scorers(&model, self.encoding.encoding.as_deref())?;
+        let scorers = self.stop.scorers(&model, &self.files)?;
         let Some(input) = &self.input else {
-            let [a, b] = [&self.a, &self.b].map(|text| text.as_deref().unwrap_or_default());
-            let scored = self.score(&mut scorers(), a, b)?;
-            return if self.json { print::json([scored]) } else { show(scored) };
+            let texts = [&self.a, &self.b].map(|text| text.as_deref().unwrap_or_default());
+            let scored = self.score(&mut scorers(), texts)?;
+            return self.output.print(&[&scored], || show(&scored));
         };
-        let header = format!(
-            "pairs\tsum\tmean\tunknown{}",
-            if self.explain { "\tcontributions" } else { "" }
-        );
-        let file = (&self.encoding.file(input), PairKind::Texts);
-        stream::answer_pairs(
-            file,
-            (!self.json).then_some(&header),
-            scorers,
-            |scorer, batch, out| {
-                for [a, b] in batch {
-                    let scored = self.score(scorer, a, b)?;
-                    if self.json { print::push_json(&scored, out) } else { push_row(&scored, out) }
-                }
-                Ok(())
-            },
-        )
+        let table =
+            QueryTable::open(&self.files.file(input), QueryKind::TextPair, &self.columns.columns)?;
+        let mut names = Vec::from(&CohesionAnswer::COLUMNS[..self.shown_columns()]);
+        names.extend(self.explain.then_some("contributions"));
+        let layout = Layout { output: self.output, names: &names, query_names: &[] };
+        answer_rows(table, &layout, scorers, |scorer, rows, answers| {
+            for index in rows {
+                let scored = self.score(scorer, answers.queries.get(index))?;
+                answers.push(index, scored, |scored, row| self.write_cells(scored, row));
+            }
+            Ok(())
+        })
     }
 
-    fn score(&self, scorer: &mut TextScorer, a: &str, b: &str) -> Result<Scored> {
+    fn score(&self, scorer: &mut TextScorer, [a, b]: [&str; 2]) -> Result<ScoredTexts> {
         let contributions = self.explain.then(|| scorer.explain(a, b, self.k)).transpose()?;
-        Ok(Scored { cohesion: scorer.cohesion(a, b)?, contributions })
+        Ok(ScoredTexts { cohesion: CohesionAnswer::new(scorer, [a, b])?, contributions })
+    }
+
+    /// The plain output leaves out the last, which is the status.
+    fn shown_columns(&self) -> usize {
+        CohesionAnswer::COLUMNS.len() - usize::from(!self.output.csv)
+    }
+
+    fn write_cells(
+        &self,
+        ScoredTexts { cohesion, contributions }: &ScoredTexts,
+        row: &mut RowWriter,
+    ) {
+        cohesion.values()[..self.shown_columns()].iter().for_each(|value| value.write(row));
+        if let Some(pairs) = contributions {
+            let pairs: Vec<_> = pairs.iter().map(|pair| format!("{}–{}", pair.a, pair.b)).collect();
+            row.text(&pairs.join(" "));
+        }
     }
 }
 
-fn push_row(Scored { cohesion, contributions }: &Scored, out: &mut Vec<u8>) {
-    crate::decimal::push_integer(cohesion.pairs, out);
-    print::push_score(Some(cohesion.sum), out);
-    print::push_score(cohesion.mean, out);
-    let pairs = contributions
-        .as_ref()
-        .map(|pairs| pairs.iter().map(|pair| format!("{}–{}", pair.a, pair.b)).collect());
-    for words in [Some(&cohesion.unknown), pairs.as_ref()].into_iter().flatten() {
-        out.push(b'\t');
-        out.extend_from_slice(spreadsheet_cell(&words.join(" ")).as_bytes());
-    }
-    out.push(b'\n');
-}
-
-fn show(Scored { cohesion, contributions }: Scored) -> Result<()> {
+fn show(ScoredTexts { cohesion, contributions }: &ScoredTexts) -> Result<()> {
     let facts = [
         ("sum", print::score(cohesion.sum)),
         ("mean", print::score(cohesion.mean)),
@@ -109,7 +110,7 @@ fn show(Scored { cohesion, contributions }: Scored) -> Result<()> {
     ];
     let unknown = (!cohesion.unknown.is_empty()).then(|| ("unknown", cohesion.unknown.join(", ")));
     print::facts(facts.into_iter().chain(unknown))?;
-    let Some(contributions) = contributions.filter(|pairs| !pairs.is_empty()) else {
+    let Some(contributions) = contributions.clone().filter(|pairs| !pairs.is_empty()) else {
         return Ok(());
     };
     print::line("")?;

@@ -2,25 +2,26 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use lexassoc_files::Saved;
 use lexassoc_model::Model;
 
-use super::flags::{check_output, choice};
+use super::flags::choice;
+use super::messages::tell;
 use super::print::{self, count};
-use crate::export::{self, Format, Matrix, MatrixKind};
-use crate::progress::tell;
+use crate::export::{self, ExportFormat, Matrix, MatrixKind};
 
 /// Write a model's PNPMI or counts for other programs
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   lexassoc export model --format npz -o pnpmi.npz
   lexassoc export model --format parquet --matrix counts -o counts.parquet")]
-pub(super) struct Export {
+pub(super) struct ExportCommand {
     /// The model's folder
     model: PathBuf,
     /// The format. npz and mtx get a .vocab.txt beside them
-    #[arg(long, value_parser = choice::<Format>(Format::NAMES))]
-    format: Format,
-    /// The file to write; for glove, a folder
+    #[arg(long, value_parser = choice::<ExportFormat>(ExportFormat::NAMES))]
+    format: ExportFormat,
+    /// The file to write, or - for standard output; for glove, a folder
     #[arg(short, long, value_name = "PATH")]
     output: PathBuf,
     /// Which matrix [default: pnpmi; counts for glove]
@@ -29,21 +30,26 @@ pub(super) struct Export {
     /// With counts, include the words under the model's --min-count
     #[arg(long)]
     rare_words: bool,
+    /// Replace files that --output does not name itself, such as another list of words
+    #[arg(long)]
+    force: bool,
     /// Print what was written as JSON
     #[arg(long)]
     json: bool,
 }
 
-impl Export {
+impl ExportCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        check_output(&self.output, &model, [])?;
+        if self.json && Saved::is_standard_output(&self.output) {
+            anyhow::bail!("the matrix and --json would both go to standard output. Drop --json");
+        }
         let matrix = Matrix::new(
             &model,
             self.matrix.unwrap_or(self.format.default_matrix()),
             self.rare_words,
         )?;
-        let exported = export::export(&matrix, self.format, &self.output)?;
+        let exported = export::export(&matrix, self.format, &self.output, self.force)?;
         let list = exported
             .vocabulary
             .as_ref()

@@ -6,16 +6,15 @@ use std::str::FromStr;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lexassoc_build::corpus::{Format, Paragraphs, ReadOptions};
-use lexassoc_build::{Monitor, Resources};
-use lexassoc_model::format::manifest::Context;
-use lexassoc_model::text::{Split, StopWords, TokeniserSettings};
-use lexassoc_model::{Measure, MeasureKind, Model};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use lexassoc_build::{Resources, parse_size};
+use lexassoc_corpus::{Format, Paragraphs, ReadOptions};
+use lexassoc_files::TextFile;
+use lexassoc_model::text::{StopWords, TokeniserSettings};
+use lexassoc_model::{Context, Measure, MeasureKind, Model};
 
-use crate::cloze::Lexicon;
-use crate::files::TextFile;
-use crate::{TerminalProgress, TextScorer};
+use super::messages::notes;
+use crate::inputs::read_stop_list;
+use crate::{StopList, TextScorer, WordChoices};
 
 /// A parser for one of `names`, which help and completions then list.
 pub fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
@@ -25,18 +24,11 @@ where
     PossibleValuesParser::new(names).try_map(|name| name.parse())
 }
 
-/// `4G` is 4 × 1024³ bytes, as it is for `sort` and Docker.
-fn size(text: &str) -> Result<u64, String> {
-    let binary = text.ends_with(['K', 'M', 'G', 'T', 'k', 'm', 'g', 't']);
-    let size = format!("{text}{}", if binary { "iB" } else { "" }).parse::<bytesize::ByteSize>();
-    size.map(|size| size.0).map_err(|_| "expected a size such as 512M or 4G".into())
-}
-
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Resources")]
 pub(super) struct ResourceFlags {
     /// The most memory to use, from 32M [default: half of what is free]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<u64>,
     /// Threads to use [default: one a core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -51,8 +43,12 @@ pub(super) struct ResourceFlags {
 
 impl ResourceFlags {
     pub fn resources(&self) -> Resources {
-        let Self { memory, threads, ref tmp, no_disk_check } = *self;
-        Resources { memory, threads: threads.map(usize::from), tmp: tmp.clone(), no_disk_check }
+        let mut resources = Resources::default();
+        resources.memory = self.memory;
+        resources.threads = self.threads.map(usize::from);
+        resources.tmp.clone_from(&self.tmp);
+        resources.no_disk_check = self.no_disk_check;
+        resources
     }
 }
 
@@ -68,7 +64,7 @@ pub(super) struct ReadFlags {
     /// Gigaword document types, with commas between, or "all" [default: story]
     #[arg(long, value_name = "TYPES", value_delimiter = ',')]
     doc_types: Vec<String>,
-    /// The JSON field or Parquet column with the text [default: text]
+    /// The field or column with the text, by name or number [default: text]
     #[arg(long, value_name = "NAME")]
     text_field: Option<String>,
     /// The CoNLL-U or vertical column: form, lemma or its number [default: form]
@@ -77,26 +73,26 @@ pub(super) struct ReadFlags {
     /// In folders, read only files that match; may be repeated
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
-    /// The encoding of files without a byte-order mark [default: utf-8]
-    #[arg(long, value_name = "NAME")]
-    pub encoding: Option<String>,
     /// Read invalid bytes as spaces, and go on
     #[arg(long)]
     replace_invalid: bool,
+    #[command(flatten)]
+    pub files: FileFlags,
 }
 
 impl ReadFlags {
     pub fn options(&self) -> ReadOptions {
-        ReadOptions {
-            format: self.format,
-            paragraphs: self.paragraphs,
-            doc_types: self.doc_types.clone(),
-            text_field: self.text_field.clone(),
-            column: self.column.clone(),
-            include: self.include.clone(),
-            encoding: self.encoding.clone(),
-            replace_invalid: self.replace_invalid,
-        }
+        let mut options = ReadOptions::default();
+        options.format = self.format;
+        options.paragraphs = self.paragraphs;
+        options.doc_types.clone_from(&self.doc_types);
+        options.text_field.clone_from(&self.text_field);
+        options.column.clone_from(&self.column);
+        options.include.clone_from(&self.include);
+        options.encoding.clone_from(&self.files.encoding);
+        options.sheet.clone_from(&self.files.sheet);
+        options.replace_invalid = self.replace_invalid;
+        options
     }
 }
 
@@ -121,26 +117,22 @@ pub(super) struct TokenFlags {
 }
 
 impl TokenFlags {
-    pub fn settings(&self) -> crate::Result<TokeniserSettings> {
-        let split = if self.split_whitespace { Split::Whitespace } else { Split::Words };
-        let stop_words = match &self.stopwords {
-            Some(path) => TextFile::from(path).stop_words(split)?,
-            None if self.drop_stopwords => StopWords::english(split),
-            None => StopWords::default(),
-        };
-        Ok(TokeniserSettings {
-            split,
+    pub fn settings(&self, files: &FileFlags) -> crate::Result<TokeniserSettings> {
+        let choices = WordChoices {
             keep_case: self.keep_case,
-            stop_words: stop_words.to_sorted_vec(),
-        })
+            split_whitespace: self.split_whitespace,
+            drop_stopwords: self.drop_stopwords,
+            stopwords: self.stopwords.as_ref().map(|path| StopList::File(files.list(path))),
+        };
+        choices.settings()
     }
 }
 
 #[derive(Debug, Args)]
 pub(super) struct MeasureFlags {
-    /// pnpmi, npmi, pmi, ppmi, g2, t-score, logdice or conditional
-    #[arg(long, value_name = "NAME", default_value_t)]
-    measure: MeasureKind,
+    /// pnpmi, npmi, pmi, ppmi, g2, t-score, logdice or conditional; pair takes several, with commas
+    #[arg(long, value_name = "NAME", default_value = "pnpmi", value_delimiter = ',')]
+    measure: Vec<MeasureKind>,
     /// For ppmi: the exponent on the second word's count, usually 0.75
     #[arg(long, value_name = "ALPHA", default_value_t = 1.0)]
     smoothing: f64,
@@ -150,24 +142,51 @@ pub(super) struct MeasureFlags {
 }
 
 impl MeasureFlags {
-    pub fn measure(&self, model: &Model) -> Result<Measure> {
-        Ok(model.measure(self.measure, self.smoothing, self.shift)?)
+    pub fn all(&self, model: &Model) -> Result<Vec<Measure>> {
+        Ok(crate::measures(model, &self.measure, self.smoothing, self.shift)?)
+    }
+
+    pub fn one(&self, model: &Model) -> Result<Measure> {
+        match self.all(model)?[..] {
+            [measure] => Ok(measure),
+            _ => anyhow::bail!("this command ranks by one measure. Give --measure one name"),
+        }
     }
 }
 
 #[derive(Debug, Args)]
 #[allow(missing_docs, reason = "clap would take it for the description of the command")]
-pub struct EncodingFlag {
+pub struct FileFlags {
     /// The encoding of files without a byte-order mark [default: utf-8]
     #[arg(long, value_name = "NAME")]
-    pub encoding: Option<String>,
+    encoding: Option<String>,
+    /// The sheet of an .xlsx file [default: the one with the wanted columns]
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
 }
 
-impl EncodingFlag {
-    /// The file at `path`, in this encoding.
+impl FileFlags {
+    /// The command's main input.
     pub fn file(&self, path: &Path) -> TextFile {
-        TextFile { path: path.into(), encoding: self.encoding.clone() }
+        let mut file = self.list(path);
+        file.sheet.clone_from(&self.sheet);
+        file
     }
+
+    /// A list that helps it, such as a stop list. `--sheet` is not meant for that.
+    pub fn list(&self, path: &Path) -> TextFile {
+        let mut file = TextFile::from(path);
+        file.encoding.clone_from(&self.encoding);
+        file.monitor = notes();
+        file
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct ColumnsFlag {
+    /// The table's columns to read, by name or number, with commas between [default: by their usual names]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub columns: Vec<String>,
 }
 
 #[derive(Debug, Args)]
@@ -182,12 +201,11 @@ impl StopFlag {
     pub fn scorers<'a>(
         &self,
         model: &'a Model,
-        encoding: Option<&str>,
+        files: &FileFlags,
     ) -> Result<impl Fn() -> TextScorer<'a> + use<'a>> {
         let split = model.tokeniser().settings().split;
         let stop_words = match &self.stopwords {
-            Some(path) => TextFile { path: path.clone(), encoding: encoding.map(Into::into) }
-                .stop_words(split)?,
+            Some(path) => StopWords::new(read_stop_list(&files.list(path))?, split),
             None => StopWords::english(split),
         };
         Ok(move || TextScorer::with_stop_words(model, stop_words.clone()))
@@ -202,41 +220,7 @@ pub(super) struct LexiconFlag {
 }
 
 impl LexiconFlag {
-    pub fn lexicon(&self, encoding: &EncodingFlag) -> crate::Result<Lexicon> {
-        self.lexicon
-            .as_ref()
-            .map_or_else(|| Ok(Lexicon::vader()), |path| Lexicon::read(&encoding.file(path)))
+    pub fn file(&self, files: &FileFlags) -> Option<TextFile> {
+        self.lexicon.as_ref().map(|path| files.list(path))
     }
-}
-
-/// Fails if writing `output` would destroy the model or another of the command's `inputs`.
-pub(super) fn check_output<'a>(
-    output: &Path,
-    model: &Model,
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    keep_inputs(output, model.files().chain(inputs.into_iter().cloned()))
-}
-
-/// Refuses an output that is one of `inputs`.
-pub fn keep_inputs(output: &Path, mut inputs: impl Iterator<Item = PathBuf>) -> Result<()> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
-    if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
-        anyhow::bail!(
-            "{} is an input of this command, and would be lost. Choose another output",
-            output.display()
-        );
-    }
-    Ok(())
-}
-
-/// A monitor that shows progress, and cancels on Ctrl-C. A second Ctrl-C ends the process at once.
-pub(super) fn interruptible(quiet: bool) -> Result<Monitor> {
-    let monitor =
-        if quiet { Monitor::default() } else { Monitor::new(TerminalProgress::default()) };
-    signal_hook::flag::register_conditional_default(SIGINT, monitor.cancel_flag().clone())?;
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, monitor.cancel_flag().clone())?;
-    }
-    Ok(monitor)
 }

@@ -4,76 +4,33 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
 use lexassoc_model::Model;
-use lexassoc_model::format::manifest::{Context, Manifest, Thresholds, Totals};
-use lexassoc_model::text::{Split, TokeniserSettings};
-use schemars::JsonSchema;
-use serde::Serialize;
+use lexassoc_model::text::Split;
 
-use super::print::{self, count};
-
-/// A model's figures and settings.
-#[derive(Debug, Clone, Serialize, JsonSchema)]
-pub struct Info {
-    #[serde(flatten)]
-    pub(super) totals: Totals,
-    #[serde(flatten)]
-    thresholds: Thresholds,
-    /// The unit that was counted.
-    pub(super) context: Context,
-    tokeniser: TokeniserSettings,
-    /// The size of its parts.
-    pub(super) bytes: u64,
-    format_version: u32,
-    /// Identifies the model.
-    checksum: String,
-    /// With --top, the most frequent words and their counts.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    top: Option<Vec<(String, u64)>>,
-}
-
-impl Info {
-    /// Describes a model.
-    pub fn of(manifest: &Manifest) -> Self {
-        let Manifest {
-            totals,
-            thresholds,
-            context,
-            tokeniser,
-            format_version,
-            checksum,
-            parts,
-            ..
-        } = manifest.clone();
-        let bytes = parts.values().map(|part| part.bytes).sum();
-        Self { totals, thresholds, context, tokeniser, bytes, format_version, checksum, top: None }
-    }
-}
+use super::print::{self, OutputFlags, count};
+use crate::Info;
 
 /// Show a model's figures and settings
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  lexassoc info model --top 20")]
-pub(super) struct Show {
+pub(super) struct InfoCommand {
     /// The model's folder
     model: PathBuf,
     /// Also list the N most frequent words
     #[arg(long, value_name = "N")]
     top: Option<u32>,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
-impl Show {
+impl InfoCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
         let entry = |id| anyhow::Ok((model.word(id)?.to_owned(), model.word_count(id)?));
-        let top = self
-            .top
-            .map(|n| (0..n.min(model.totals().vocabulary)).map(entry).collect())
-            .transpose()?;
+        let top =
+            self.top.map(|n| model.ids().take(n as usize).map(entry).collect()).transpose()?;
         let info = Info { top, ..Info::of(model.manifest()) };
-        if self.json {
-            return print::json([info]);
+        if self.output.is_for_programs() {
+            return self.output.records([info]);
         }
         let Info { totals, thresholds, tokeniser, .. } = &info;
         let split = if tokeniser.split == Split::Words { "words" } else { "split on white space" };
@@ -81,27 +38,31 @@ impl Show {
         let cap = thresholds.max_words.map(|n| format!(", --max-words {n}")).unwrap_or_default();
         let counted =
             |pairs| format!("{} pairs of {} words", count(pairs), count(totals.vocabulary));
-        print::facts([
-            ("paragraphs", count(totals.paragraphs)),
-            ("tokens", count(totals.tokens)),
-            ("words", count(totals.words)),
-            ("positive pairs", count(totals.positive_pairs)),
-            ("counts", totals.counted_pairs.map_or("not stored".into(), counted)),
-            ("context", info.context.to_string()),
-            (
-                "thresholds",
-                format!(
-                    "--min-count {}, --min-pair-count {}{cap}",
-                    thresholds.min_count, thresholds.min_pair_count
+        print::facts(
+            [
+                ("paragraphs", count(totals.paragraphs)),
+                ("tokens", count(totals.tokens)),
+                ("words", count(totals.words)),
+                ("positive pairs", count(totals.positive_pairs)),
+                ("counts", totals.counted_pairs.map_or("not stored".into(), counted)),
+                ("context", info.context.to_string()),
+                (
+                    "thresholds",
+                    format!(
+                        "--min-count {}, --min-pair-count {}{cap}",
+                        thresholds.min_count, thresholds.min_pair_count
+                    ),
                 ),
-            ),
-            (
-                "tokeniser",
-                format!("{split}, {case}, {} stop words dropped", tokeniser.stop_words.len()),
-            ),
-            ("size", ByteSize(info.bytes).to_string()),
-            ("format version", info.format_version.to_string()),
-        ])?;
+                (
+                    "tokeniser",
+                    format!("{split}, {case}, {} stop words dropped", tokeniser.stop_words.len()),
+                ),
+                ("size", ByteSize(info.bytes).to_string()),
+                ("format version", info.format_version.to_string()),
+            ]
+            .into_iter()
+            .chain(info.column.clone().map(|column| ("column", column))),
+        )?;
         let Some(top) = info.top else { return Ok(()) };
         print::line("")?;
         print::table(&["word", "paragraphs"], top.into_iter().map(|(word, n)| [word, count(n)]))
@@ -111,7 +72,7 @@ impl Show {
 /// Check every byte of a model against its checksums
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  lexassoc verify model")]
-pub(super) struct Verify {
+pub(super) struct VerifyCommand {
     /// The model's folder
     model: PathBuf,
     /// Print the model's figures as JSON
@@ -119,7 +80,7 @@ pub(super) struct Verify {
     json: bool,
 }
 
-impl Verify {
+impl VerifyCommand {
     pub fn run(self) -> Result<()> {
         let info = Info::of(&Model::verify(&self.model)?);
         if self.json {

@@ -2,18 +2,19 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::Result;
-use clap::{Args, Parser, value_parser};
-use lexassoc_build::{Built, MergeOptions};
+use clap::{Args, value_parser};
+use lexassoc_build::MergeOptions;
 
 use super::build::announce;
-use super::flags::{ResourceFlags, interruptible};
+use super::flags::ResourceFlags;
+use super::messages::progress_bar;
 
-/// Join models into the one that a build over all their text would give, or apply new thresholds
+/// Join models as if built from all their text, or apply new thresholds
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   lexassoc merge january february -o winter
   lexassoc merge model -o stricter --min-count 20")]
-pub(super) struct Merge {
+pub(super) struct MergeCommand {
     /// Models with counts
     #[arg(required = true, value_name = "MODEL")]
     models: Vec<PathBuf>,
@@ -26,14 +27,6 @@ pub(super) struct Merge {
     /// Print no progress and no summary
     #[arg(short, long)]
     quiet: bool,
-    #[command(flatten)]
-    flags: MergeFlags,
-}
-
-// The Python package parses its keyword arguments with this too.
-#[allow(missing_docs, reason = "clap would show the text as the command's")]
-#[derive(Debug, Parser)]
-pub struct MergeFlags {
     /// A word is known when this many paragraphs hold it [default: the models']
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     min_count: Option<u64>,
@@ -53,37 +46,18 @@ pub struct MergeFlags {
     resources: ResourceFlags,
 }
 
-impl MergeFlags {
-    /// The library's settings for these flags.
-    pub fn options(&self) -> MergeOptions {
-        let Self { min_count, min_pair_count, max_words, no_counts, force, ref resources } = *self;
-        MergeOptions {
-            min_count,
-            min_pair_count,
-            max_words,
-            no_counts,
-            force,
-            resources: resources.resources(),
-        }
-    }
-}
-
-impl Merge {
+impl MergeCommand {
     pub fn run(self) -> Result<()> {
-        let start = Instant::now();
-        let manifest = lexassoc_build::merge(
-            &self.models,
-            &self.output,
-            &self.flags.options(),
-            &interruptible(self.quiet)?,
-        )?;
-        announce(
-            &Built { manifest, report: Default::default() },
-            &self.output,
-            start,
-            self.quiet,
-            self.json,
-        );
+        let (start, mut options) = (Instant::now(), MergeOptions::default());
+        options.min_count = self.min_count;
+        options.min_pair_count = self.min_pair_count;
+        options.max_words = self.max_words;
+        options.no_counts = self.no_counts;
+        options.force = self.force;
+        options.resources = self.resources.resources();
+        let manifest =
+            crate::merge(&self.models, &self.output, &options, &progress_bar(self.quiet))?;
+        announce(&manifest.into(), &self.output, start, self.quiet, self.json);
         Ok(())
     }
 }

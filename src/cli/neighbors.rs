@@ -5,8 +5,8 @@ use clap::Args;
 use lexassoc_model::{MeasureKind, Model, NeighborQuery};
 
 use super::flags::MeasureFlags;
-use super::print;
-use crate::progress::tell;
+use super::messages::tell;
+use super::print::{self, OutputFlags};
 
 /// List the words that go most strongly with a word, or with all of several
 #[derive(Debug, Args)]
@@ -14,7 +14,7 @@ use crate::progress::tell;
   lexassoc neighbors model coffee
   lexassoc neighbors model cottage swiss cake -k 5
   lexassoc neighbors model tea --measure logdice --min-pair-count 10")]
-pub(super) struct Neighbors {
+pub(super) struct NeighborsCommand {
     /// The model's folder
     model: PathBuf,
     /// The cue words. With several, a neighbour's score is its lowest with any of them
@@ -28,20 +28,19 @@ pub(super) struct Neighbors {
     min_pair_count: Option<u64>,
     #[command(flatten)]
     measure: MeasureFlags,
-    /// Print JSON, a neighbour a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
-impl Neighbors {
+impl NeighborsCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        let measure = self.measure.measure(&model)?;
-        let query = NeighborQuery { k: self.k, measure, min_pair_count: self.min_pair_count };
+        let measure = self.measure.one(&model)?;
+        let mut query = NeighborQuery::default();
+        query.k = self.k;
+        query.measure = measure;
+        query.min_pair_count = self.min_pair_count;
         let neighbors = model.neighbors_of(&self.words, &query)?;
-        if self.json {
-            return print::json(neighbors);
-        }
         if neighbors.is_empty() {
             tell(format_args!("No word goes with {}", self.words.join(" and ")));
             return Ok(());
@@ -53,14 +52,15 @@ impl Neighbors {
             Some("pnpmi"),
             model.has_counts().then_some("count"),
         ];
-        let rows = neighbors.into_iter().map(|found| {
+        let rows = neighbors.iter().map(|found| {
             let (score, pnpmi) =
                 (other.map(|_| print::score(found.score)), print::score(found.pnpmi));
-            [Some(found.word), score, Some(pnpmi), found.count.map(print::count)]
+            [Some(found.word.clone()), score, Some(pnpmi), found.count.map(print::count)]
                 .into_iter()
                 .flatten()
                 .collect::<Vec<_>>()
         });
-        print::table(&header.into_iter().flatten().collect::<Vec<_>>(), rows)
+        let header: Vec<_> = header.into_iter().flatten().collect();
+        self.output.print(&neighbors, || print::table(&header, rows))
     }
 }

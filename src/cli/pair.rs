@@ -2,19 +2,23 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use lexassoc_model::{Measure, MeasureKind, Model, Resolver};
+use lexassoc_files::table::{Dialect, RowWriter};
+use lexassoc_model::{Model, Resolver};
 
-use super::flags::{EncodingFlag, MeasureFlags};
-use super::{print, stream};
-use crate::PairReport;
-use crate::files::{PairKind, spreadsheet_cell};
+use super::flags::{ColumnsFlag, FileFlags, MeasureFlags};
+use super::messages::as_flags;
+use super::print::{self, OutputFlags};
+use super::rows::{Layout, answer_rows};
+use crate::PairAnswer;
+use crate::columns::PairColumn;
+use crate::inputs::{QueryKind, QueryTable};
 
-/// Score the association of two words, or of each pair in a file
+/// Score the association of two words, or of each pair in a table
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   lexassoc pair model doctor hospital
-  lexassoc pair model --input pairs.tsv --measure g2 --json")]
-pub(super) struct Pair {
+  lexassoc pair model --input stimuli.xlsx --columns prime,target --measure pnpmi,g2,logdice --csv")]
+pub(super) struct PairCommand {
     /// The model's folder
     model: PathBuf,
     /// The first word
@@ -22,86 +26,87 @@ pub(super) struct Pair {
     a: Option<String>,
     /// The second word
     b: Option<String>,
-    /// A file with two words a line; - is standard input. The answers are tab-separated
+    /// A table with two words in each row; - is standard input. The answers are tab-separated
     #[arg(short, long, value_name = "FILE", conflicts_with = "a")]
     input: Option<PathBuf>,
     #[command(flatten)]
+    columns: ColumnsFlag,
+    #[command(flatten)]
     measure: MeasureFlags,
     #[command(flatten)]
-    encoding: EncodingFlag,
-    /// Print JSON, a pair a line
-    #[arg(long)]
-    json: bool,
+    files: FileFlags,
+    #[command(flatten)]
+    output: OutputFlags,
 }
 
-impl Pair {
+/// With one measure, the plain output leaves these out.
+const DETAILS: [PairColumn; 3] = [PairColumn::CountA, PairColumn::CountB, PairColumn::PValue];
+
+impl PairCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        let measure = self.measure.measure(&model)?;
-        let header = header(&model, &measure);
+        let measures = self.measure.all(&model)?;
+        let mut fields = PairColumn::all(&model, &measures);
+        if !self.output.csv && measures.len() == 1 {
+            fields.retain(|field| !DETAILS.contains(field));
+        }
+        let names: Vec<_> = fields.iter().map(|field| field.name()).collect();
         let Some(input) = &self.input else {
             let queries = [&self.a, &self.b].map(|query| query.as_deref().unwrap_or_default());
-            let report = PairReport::new(&model, queries, &measure)?;
-            return if self.json { print::json([report]) } else { show(&model, &header, &report) };
+            let answer = PairAnswer::new(&model, queries, &measures)?;
+            return self.show(&model, &[&["a", "b"], &names[..]].concat(), &fields, &answer);
         };
-        let header = (!self.json).then(|| header.join("\t"));
-        let file = (&self.encoding.file(input), PairKind::Words);
-        stream::answer_pairs(
-            file,
-            header.as_deref(),
+        let table =
+            QueryTable::open(&self.files.file(input), QueryKind::WordPair, &self.columns.columns)?;
+        let layout = Layout { output: self.output, names: &names, query_names: &["a", "b"] };
+        answer_rows(
+            table,
+            &layout,
             || Resolver::new(&model),
-            |resolver, batch, out| {
-                let queries: Vec<_> = batch.iter().map(|[a, b]| [&**a, &**b]).collect();
-                for (&queries, pair) in queries.iter().zip(resolver.pairs(&queries)?) {
-                    let report = PairReport::of(&model, queries, &pair, &measure);
-                    if self.json { print::push_json(&report, out) } else { push_row(&report, out) }
+            |resolver, rows, answers| {
+                let queries: Vec<_> =
+                    rows.clone().map(|index| answers.queries.get(index)).collect();
+                for ((index, &words), pair) in rows.zip(&queries).zip(resolver.pairs(&queries)?) {
+                    let answer = PairAnswer::of(&model, words, &pair, &measures)?;
+                    answers.push(index, answer, |answer, row| write_cells(&fields, answer, row));
                 }
                 Ok(())
             },
         )
     }
-}
 
-fn header(model: &Model, measure: &Measure) -> Vec<&'static str> {
-    let mut header = vec!["a", "b", "pnpmi", "status"];
-    header.extend(["count", "npmi"].into_iter().filter(|_| model.has_counts()));
-    header.extend(match measure.kind() {
-        MeasureKind::Pnpmi => None,
-        MeasureKind::Npmi => Some("score"),
-        other => Some(other.name()),
-    });
-    header
-}
-
-fn push_row(report: &PairReport, out: &mut Vec<u8>) {
-    out.extend_from_slice(spreadsheet_cell(report.a).as_bytes());
-    out.push(b'\t');
-    out.extend_from_slice(spreadsheet_cell(report.b).as_bytes());
-    print::push_score(Some(report.pnpmi), out);
-    out.push(b'\t');
-    out.extend_from_slice(report.status.name().as_bytes());
-    if let Some(counted) = report.counted {
-        out.push(b'\t');
-        counted.count.into_iter().for_each(|n| crate::decimal::push_integer(n, out));
-        print::push_score(counted.npmi, out);
+    fn show(
+        &self,
+        model: &Model,
+        header: &[&str],
+        fields: &[PairColumn],
+        answer: &PairAnswer,
+    ) -> Result<()> {
+        if self.output.json {
+            return print::json([answer]);
+        }
+        if self.output.csv {
+            let mut out = Vec::new();
+            let mut writer = RowWriter::new(Dialect::Csv, &mut out);
+            writer.row(header);
+            writer.text(answer.a);
+            writer.text(answer.b);
+            write_cells(fields, answer, &mut writer);
+            writer.end();
+            return print::bytes(&out);
+        }
+        let cells = fields.iter().map(|field| print::value(field.value(answer)));
+        print::table(
+            header,
+            [Vec::from_iter([answer.a.into(), answer.b.into()].into_iter().chain(cells))],
+        )?;
+        let reasons =
+            [answer.a, answer.b].into_iter().filter_map(|query| model.require_known(query).err());
+        reasons.map(|reason| as_flags(&reason.to_string())).try_for_each(print::line)
     }
-    report.measured.into_iter().for_each(|measured| print::push_score(measured.score, out));
-    out.push(b'\n');
 }
 
-fn show(model: &Model, header: &[&str], report: &PairReport) -> Result<()> {
-    let mut row = vec![
-        report.a.into(),
-        report.b.into(),
-        print::score(report.pnpmi),
-        report.status.name().into(),
-    ];
-    if let Some(counted) = report.counted {
-        row.extend([counted.count.map_or("-".into(), print::count), print::score(counted.npmi)]);
-    }
-    row.extend(report.measured.map(|measured| print::score(measured.score)));
-    print::table(header, [row])?;
-    let mut reasons =
-        [report.a, report.b].into_iter().filter_map(|query| model.require_known(query).err());
-    reasons.try_for_each(print::line)
+#[inline]
+fn write_cells(fields: &[PairColumn], answer: &PairAnswer, row: &mut RowWriter) {
+    fields.iter().for_each(|field| field.value(answer).write(row));
 }

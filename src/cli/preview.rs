@@ -2,18 +2,19 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use lexassoc_build::corpus::{self, Report, Skipped};
+use lexassoc_corpus::{self as corpus, Findings, Reading, Skipped};
 use lexassoc_model::text::Tokeniser;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::flags::{ReadFlags, TokenFlags};
+use super::messages::as_flags;
 use super::print;
 
 /// Show each file's format, and its first paragraphs as a build will see them
 #[derive(Debug, Args)]
 #[command(after_help = "Example:\n  lexassoc preview corpus/ -n 5")]
-pub(super) struct Preview {
+pub(super) struct PreviewCommand {
     /// Files and folders; - is standard input
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
@@ -41,11 +42,12 @@ pub(super) struct Previewed {
     paragraphs: Vec<String>,
 }
 
-impl Preview {
+impl PreviewCommand {
     pub fn run(self) -> Result<()> {
-        let (options, tokeniser) = (self.read.options(), Tokeniser::new(self.tokens.settings()?));
+        let (options, tokeniser) =
+            (self.read.options(), Tokeniser::new(self.tokens.settings(&self.read.files)?));
         let (inputs, skipped) = corpus::discover(&self.inputs, &options.include)?;
-        let mut all = Report { skipped: skipped.clone(), ..Report::default() };
+        let mut all = Findings { skipped: skipped.clone(), ..Findings::default() };
         for Skipped { path, reason } in skipped {
             self.show(Previewed {
                 file: path.display().to_string(),
@@ -58,8 +60,7 @@ impl Preview {
         for input in inputs {
             let corpus::Preview { units, report } = corpus::preview(
                 &input,
-                &options,
-                (&tokeniser, self.tokens.context),
+                Reading { options: &options, tokeniser: &tokeniser, context: self.tokens.context },
                 self.count.max(1),
             )?;
             has_words |= !units.is_empty();
@@ -70,7 +71,7 @@ impl Preview {
                 skipped: report.skipped.first().map(|skipped| skipped.reason.clone()).or(empty),
                 paragraphs: units.iter().take(self.count).map(|tokens| tokens.join(" ")).collect(),
             })?;
-            all.absorb(Report {
+            all.absorb(Findings {
                 skipped: report.skipped.into_iter().take(usize::from(!has_words)).collect(),
                 ..report
             });
@@ -81,7 +82,8 @@ impl Preview {
         Ok(())
     }
 
-    fn show(&self, file: Previewed) -> Result<()> {
+    fn show(&self, mut file: Previewed) -> Result<()> {
+        file.skipped = file.skipped.as_deref().map(as_flags);
         if self.json {
             return print::json([file]);
         }

@@ -1,29 +1,69 @@
-//! Results on standard output: tables for people, JSON for programs.
+//! Results on standard output: tables for people, JSON and CSV for programs.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use clap::Args;
 use comfy_table::{CellAlignment, Table, presets};
+use lexassoc_files::printable;
+use lexassoc_files::table::{Dialect, OwnCells, write_records_beside};
 use serde::Serialize;
 
 use crate::cloze::{Accuracy, Summary};
+use crate::columns::Value;
 
-/// The reader of standard output has gone, as `head` does. That ends a command quietly.
-#[derive(Debug, thiserror::Error)]
-#[error("standard output is closed")]
-pub(super) struct Closed;
+#[derive(Debug, Clone, Copy, Args)]
+#[allow(missing_docs, reason = "clap would take it for the description of the command")]
+pub struct OutputFlags {
+    /// Print JSON, an object a line
+    #[arg(long, help_heading = None)]
+    pub json: bool,
+    /// Print CSV. A table's own columns come first
+    #[arg(long, conflicts_with = "json", help_heading = None)]
+    pub csv: bool,
+}
+
+impl OutputFlags {
+    /// Whether either flag is given.
+    pub fn is_for_programs(self) -> bool {
+        self.json || self.csv
+    }
+
+    /// Prints `records` as CSV if that is asked for, and else as JSON.
+    pub fn records<T: Serialize>(self, records: impl IntoIterator<Item = T>) -> Result<()> {
+        if self.csv {
+            csv(records.into_iter().map(|record| (Vec::new(), record)))
+        } else {
+            json(records)
+        }
+    }
+
+    /// Prints `records` as the flags say or, without one, through `for_people`.
+    pub fn print<T: Serialize>(
+        self,
+        records: &[T],
+        for_people: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        if self.is_for_programs() { self.records(records) } else { for_people() }
+    }
+}
 
 pub(super) fn bytes(bytes: &[u8]) -> Result<()> {
     let mut out = std::io::stdout().lock();
-    out.write_all(bytes).and_then(|()| out.flush()).map_err(|cause| match cause.kind() {
-        ErrorKind::BrokenPipe => Closed.into(),
-        _ => anyhow!("cannot write to standard output: {cause}"),
-    })
+    let written = out.write_all(bytes).and_then(|()| out.flush());
+    Ok(written.map_err(lexassoc_files::Error::io("write to", "standard output".as_ref()))?)
+}
+
+/// A row for each record, after the user's own cells.
+pub fn csv<T: Serialize>(records: impl IntoIterator<Item = (OwnCells, T)>) -> Result<()> {
+    let mut out = Vec::new();
+    write_records_beside(Dialect::Csv, records, &mut out);
+    bytes(&out)
 }
 
 /// One line.
 pub fn line(text: impl std::fmt::Display) -> Result<()> {
-    bytes(format!("{text}\n").as_bytes())
+    bytes(printable(&format!("{text}\n")).as_bytes())
 }
 
 pub(super) fn push_json(value: &impl Serialize, out: &mut Vec<u8>) {
@@ -44,7 +84,10 @@ pub fn table<R: Into<Vec<String>>>(
     rows: impl IntoIterator<Item = R>,
 ) -> Result<()> {
     let clean = |row: R| {
-        row.into().iter().map(|cell| cell.replace(char::is_control, " ")).collect::<Vec<_>>()
+        row.into()
+            .iter()
+            .map(|cell| printable(&cell.replace(['\n', '\r', '\t'], " ")).into_owned())
+            .collect::<Vec<_>>()
     };
     let rows: Vec<_> = rows.into_iter().map(clean).collect();
     let is_number = |cell: &String| cell.bytes().all(|byte| b"0123456789.,-+% ".contains(&byte));
@@ -72,20 +115,24 @@ pub fn score(score: impl Into<Option<f64>>) -> String {
     score.into().map_or("-".into(), |score| format!("{score:.4}"))
 }
 
+/// A cell of an answer, for people.
+pub(super) fn value(value: Value) -> String {
+    match value {
+        Value::Text(text) => text.into(),
+        Value::Count(number) => number.map_or("-".into(), count),
+        Value::Score(number) => score(number),
+        Value::Chance(chance) => chance.map_or("-".into(), |chance| format!("{chance:.2e}")),
+    }
+}
+
 /// A share in percent, or a dash.
 pub fn percent(share: impl Into<Option<f64>>) -> String {
     share.into().map_or("-".into(), |share| format!("{:.1}%", 100.0 * share))
 }
 
-/// Appends a tab and a score to six places, or only the tab.
-pub(super) fn push_score(score: Option<f64>, out: &mut Vec<u8>) {
-    out.push(b'\t');
-    score.into_iter().for_each(|score| crate::decimal::push_fixed(score, out));
-}
-
 /// A count with thousands separators.
 pub fn count(count: impl Into<u64>) -> String {
-    indicatif::HumanCount(count.into()).to_string()
+    crate::summary::count(count)
 }
 
 /// An accuracy and its interval, as two cells.

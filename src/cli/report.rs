@@ -4,9 +4,9 @@ use anyhow::{Result, anyhow};
 use clap::Args;
 use lexassoc_model::Model;
 
-use super::flags::{EncodingFlag, StopFlag, check_output};
+use super::flags::{FileFlags, StopFlag};
+use super::messages::tell;
 use crate::cloze::read_stories;
-use crate::progress::tell;
 use crate::report::{self, ReportOptions};
 
 /// Write one self-contained HTML page about a model
@@ -14,7 +14,7 @@ use crate::report::{self, ReportOptions};
 #[command(after_help = "Examples:
   lexassoc report model -o report.html --words coffee,tea,river
   lexassoc report model -o story.html --stories cloze.csv --story 3")]
-pub(super) struct Report {
+pub(super) struct ReportCommand {
     /// The model's folder
     model: PathBuf,
     /// The page to write
@@ -35,17 +35,16 @@ pub(super) struct Report {
     #[command(flatten)]
     stop: StopFlag,
     #[command(flatten)]
-    encoding: EncodingFlag,
+    files: FileFlags,
 }
 
-impl Report {
+impl ReportCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        check_output(&self.output, &model, self.stories.iter().chain(&self.stop.stopwords))?;
         let compare = |texts: &[String; 2]| ("Cohesion".to_owned(), texts.clone());
         let mut comparisons: Vec<_> = self.texts.as_chunks().0.iter().map(compare).collect();
         if let Some(path) = &self.stories {
-            let stories = read_stories(&self.encoding.file(path))?;
+            let stories = read_stories(&self.files.file(path))?;
             let index = crate::cloze::find_story(&stories, &self.story);
             let story = &stories[index
                 .ok_or_else(|| anyhow!("{} has no story {:?}", path.display(), self.story))?];
@@ -57,10 +56,14 @@ impl Report {
                 ));
             }
         }
-        let mut scorer = self.stop.scorers(&model, self.encoding.encoding.as_deref())?();
+        let mut scorer = self.stop.scorers(&model, &self.files)?();
         report::write(
             &mut scorer,
-            &ReportOptions { words: self.words, comparisons },
+            &ReportOptions {
+                words: self.words,
+                comparisons,
+                inputs: self.stories.into_iter().chain(self.stop.stopwords).collect(),
+            },
             &self.output,
         )?;
         tell(format_args!("Wrote {}", self.output.display()));

@@ -1,10 +1,11 @@
+use lexassoc_model::Manifest;
 use lexassoc_model::Neighbor;
-use lexassoc_model::format::manifest::Manifest;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 
-use super::{Info, cohesion, preview};
-use crate::PairReport;
+use super::rows::InRow;
+use super::{cohesion, preview, tightness};
+use crate::{BuildInfo, Frequency, Info, PairAnswer};
 
 /// The schema of what we write for a `T`.
 pub fn schema<T: JsonSchema>() -> Schema {
@@ -16,12 +17,14 @@ pub fn schemas() -> Vec<(&'static str, Schema)> {
     vec![
         ("manifest", schema::<Manifest>()),
         ("info", schema::<Info>()),
+        ("build", schema::<BuildInfo>()),
         ("preview", schema::<preview::Previewed>()),
-        ("pair", schema::<PairReport>()),
+        ("pair", schema::<InRow<PairAnswer>>()),
+        ("frequency", schema::<InRow<Frequency>>()),
         ("neighbors", schema::<Neighbor>()),
-        ("cohesion", schema::<cohesion::Scored>()),
-        ("tightness", schema::<super::tightness::Scored>()),
-        ("topics", schema::<crate::topics::TopicScore>()),
+        ("cohesion", schema::<InRow<cohesion::ScoredTexts>>()),
+        ("tightness", schema::<InRow<tightness::ScoredText>>()),
+        ("topics", schema::<InRow<crate::topics::TopicScore>>()),
         ("evaluate", schema::<crate::Evaluation>()),
         ("export", schema::<crate::export::Exported>()),
         ("cloze", schema::<crate::cloze::Summary>()),

@@ -2,16 +2,15 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args, value_parser};
-use lexassoc_build::{Corpus, Monitor, Options, Resources};
+use lexassoc_build::{Corpus, Options};
 use lexassoc_model::Model;
 
-use super::build::findings;
 use super::flags::{ReadFlags, TokenFlags, choice};
-use super::print;
-use crate::TerminalProgress;
-use crate::files::TextFile;
-use crate::progress::tell;
-use crate::topics::{self, Preset, TopicMeasure, TopicOptions, TopicScore};
+use super::messages::{progress_bar, tell};
+use super::print::{self, OutputFlags};
+use super::rows::InRow;
+use crate::summary::findings;
+use crate::topics::{self, Preset, Topic, TopicMeasure, TopicOptions, TopicScore};
 
 /// Score the coherence of topics, from a model or from a corpus
 #[derive(Debug, Args)]
@@ -19,8 +18,8 @@ use crate::topics::{self, Preset, TopicMeasure, TopicOptions, TopicScore};
 #[command(after_help = "Examples:
   lexassoc topics topics.txt --model model
   lexassoc topics topics.txt --corpus corpus/ --measure c_v --preset gensim")]
-pub(super) struct Topics {
-    /// A file with one topic a line, its words in order of rank; - is standard input
+pub(super) struct TopicsCommand {
+    /// A list or table of topics, each with its words in order of rank; - is standard input
     topics: PathBuf,
     /// Answer at once from this model's counts of paragraphs
     #[arg(long, conflicts_with_all = ["window", "context", "keep_case", "split_whitespace", "drop_stopwords", "stopwords"])]
@@ -28,6 +27,9 @@ pub(super) struct Topics {
     /// Count sliding windows in these files and folders
     #[arg(long, value_name = "INPUT", num_args = 1..)]
     corpus: Vec<PathBuf>,
+    /// The table's column that has the words, by name or number [default: by its usual names]
+    #[arg(long, value_name = "NAME")]
+    columns: Option<String>,
     /// The measure
     #[arg(long, default_value_t, value_parser = choice::<TopicMeasure>(TopicMeasure::NAMES))]
     measure: TopicMeasure,
@@ -43,21 +45,19 @@ pub(super) struct Topics {
     /// Threads to use [default: one a core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Print JSON, a topic a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: OutputFlags,
     #[command(flatten)]
     tokens: TokenFlags,
     #[command(flatten)]
     read: ReadFlags,
 }
 
-impl Topics {
+impl TopicsCommand {
     pub fn run(self) -> Result<()> {
-        let topics = topics::read_topics(&TextFile {
-            path: self.topics,
-            encoding: self.read.encoding.clone(),
-        })?;
+        let file =
+            topics::read_topics(&self.read.files.file(&self.topics), self.columns.as_deref())?;
+        let topics = file.words();
         let Self { measure, preset, .. } = self;
         let options = TopicOptions {
             measure,
@@ -68,17 +68,12 @@ impl Topics {
         let scores = match self.model {
             Some(model) => topics::from_model(&Model::open(model)?, &topics, &options)?,
             None => {
-                let reading = Options {
-                    tokeniser: self.tokens.settings()?,
-                    context: self.tokens.context,
-                    read: self.read.options(),
-                    resources: Resources {
-                        threads: self.threads.map(usize::from),
-                        ..Resources::default()
-                    },
-                    ..Options::default()
-                };
-                let monitor = Monitor::new(TerminalProgress::default());
+                let mut reading = Options::default();
+                reading.tokeniser = self.tokens.settings(&self.read.files)?;
+                reading.context = self.tokens.context;
+                reading.read = self.read.options();
+                reading.resources.threads = self.threads.map(usize::from);
+                let monitor = progress_bar(false);
                 let (scores, report) = topics::from_corpus(
                     Corpus::Paths(self.corpus),
                     &reading,
@@ -91,8 +86,22 @@ impl Topics {
                 scores
             }
         };
-        if self.json {
-            return print::json(scores);
+        topics::check_some_scored(&scores)?;
+        let own_cells =
+            |topic: &Topic| Vec::from_iter(file.header.iter().cloned().zip(topic.row.clone()));
+        let rows = file.topics.iter().zip(&scores);
+        if self.output.json {
+            return print::json(rows.map(|(topic, answer)| InRow {
+                id: topic.id.clone(),
+                answer,
+                columns: own_cells(topic),
+            }));
+        }
+        if self.output.csv {
+            return print::csv(rows.map(|(topic, answer)| {
+                let id = topic.id.clone().filter(|_| topic.row.is_empty());
+                (own_cells(topic), InRow { id, answer, columns: Vec::new() })
+            }));
         }
         let row = |scored: &TopicScore| {
             [

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::solver::Tools;
+use super::tools::Tools;
 use super::{Decision, Method, Rule, SentenceSentiment, Solver, Story, Summary, sentiment};
 use crate::{Contribution, Result};
 
@@ -11,6 +11,7 @@ const LISTED: usize = 5;
 
 /// The evidence on one story.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Explanation {
     /// The story's id.
     pub id: String,
@@ -32,6 +33,7 @@ pub struct Explanation {
 
 /// How an ending is tied to its context.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Link {
     /// The cohesion sum.
     pub cohesion: f64,

@@ -3,69 +3,70 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use english::{Degree, English, Form, Number, Person, Tense};
 use hashbrown::HashMap;
+use lexassoc_files::table::{Column, Wanted};
+use lexassoc_files::{Loaded, TextFile};
 use lexassoc_model::text::Tokeniser;
+use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::Result;
-use crate::files::{Column, Row, SEPARATORS, TextFile, number, parse_lines};
+
+/// In a stored lexicon, this follows a stem. No token has it.
+const STEM_MARK: char = '*';
 
 /// Sentiment values from −1 to 1, for words and their inflections. A clone shares them.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(from = "BTreeMap<String, f64>")]
-pub struct Lexicon(Arc<HashMap<String, f64>>);
+pub struct Lexicon(Arc<Values>);
 
-/// A word, its value, and whether its inflections share it.
-type Entry = (String, f64, bool);
+#[derive(Debug, Default, PartialEq)]
+struct Values {
+    by_word: HashMap<String, f64>,
+    /// For the words that are not listed. A lexicon in a scorer of version 1 lists them all.
+    by_stem: HashMap<String, f64>,
+}
+
+struct Entry {
+    word: String,
+    value: f64,
+    /// Whether its other forms share its value.
+    inflects: bool,
+}
+
+fn stem(word: &str) -> std::borrow::Cow<'_, str> {
+    Stemmer::create(Algorithm::English).stem(word)
+}
 
 impl Lexicon {
     /// VADER's lexicon (Hutto and Gilbert 2014).
     pub fn vader() -> Self {
-        let entries = qsv_vader_sentiment_analysis::LEXICON.iter();
-        Self::new(entries.map(|(word, &value)| (word.to_string(), value, true)).collect())
+        let entries = include_str!("vader.tsv").lines().filter_map(|line| {
+            let (word, value) = line.split_once('\t')?;
+            Some(Entry { word: word.into(), value: value.parse().ok()?, inflects: true })
+        });
+        Self::new(entries.collect())
     }
 
-    /// Reads VADER's format, lines of a word and a value, or MPQA's `.tff`.
+    /// Reads a table of words and values, such as VADER's file, or MPQA's `.tff`.
     pub fn read(file: &TextFile) -> Result<Self> {
-        const COLUMNS: [Column; 2] = [
-            Column::required(&["word", "term", "token"]),
-            Column::required(&[
-                "valence",
-                "score",
-                "value",
-                "rating",
-                "mean",
-                "sentiment",
-                "polarity",
-            ]),
-        ];
-        let table = file.table()?;
-        let entries = if table.has_all(&COLUMNS) {
-            let entry =
-                |(line, [word, value]): Row<2>| Ok((word, number(&value).ok_or(line)?, true));
-            table.rows(&COLUMNS)?.into_iter().map(entry).collect()
-        } else {
-            let is_data =
-                |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("# ");
-            let lines = (1..).zip(table.text.lines()).filter(|(_, line)| is_data(line));
-            parse_lines(lines, |line| mpqa_entry(line).or_else(|| plain_entry(line)))
-        };
-        let expected = "expected a word and a number, or an MPQA entry. Fix the line";
-        let lexicon = Self::new(entries.map_err(|line| file.error(Some(line), expected))?);
-        if lexicon.0.values().all(|&value| value == 0.0) {
-            return Err(file.error(
-                None,
-                "no word has a sentiment. Each line should hold a word and a number",
-            ));
+        let loaded = file.load()?;
+        let lexicon =
+            Self::new(match loaded.text()?.filter(|text| text.contains("priorpolarity=")) {
+                Some(text) => mpqa_entries(file, &text)?,
+                None => table_entries(&loaded)?,
+            });
+        if lexicon.0.by_word.values().all(|&value| value == 0.0) {
+            let problem = "no word has a sentiment. Each line should hold a word and a number";
+            return Err(file.error(None, problem).into());
         }
         Ok(lexicon)
     }
 
     fn new(mut entries: Vec<Entry>) -> Self {
         // An emoticon or a phrase can match no token, and ":D" must not lend its value to "d".
-        let tokeniser = Tokeniser::default();
-        entries.retain_mut(|(word, ..)| {
+        let tokeniser = Tokeniser::of_first_rules();
+        entries.retain_mut(|Entry { word, .. }| {
             let is_word =
                 word.starts_with(char::is_alphanumeric) && word.ends_with(char::is_alphanumeric);
             <[String; 1]>::try_from(tokeniser.words(word)).is_ok_and(|[token]| {
@@ -73,126 +74,104 @@ impl Lexicon {
                 is_word
             })
         });
-        entries.sort_by(|a, b| (a.0.len(), &a.0).cmp(&(b.0.len(), &b.0)).then(a.1.total_cmp(&b.1)));
+        entries.sort_by(|a, b| {
+            (a.word.len(), &a.word).cmp(&(b.word.len(), &b.word)).then(a.value.total_cmp(&b.value))
+        });
         // A word that is listed twice, as MPQA does for parts of speech, gets the mean.
-        let merge = |same: &[Entry]| {
-            (
-                same[0].0.clone(),
-                same.iter().map(|entry| entry.1).sum::<f64>() / same.len() as f64,
-                same.iter().any(|entry| entry.2),
-            )
+        let merge = |same: &[Entry]| Entry {
+            word: same[0].word.clone(),
+            value: same.iter().map(|entry| entry.value).sum::<f64>() / same.len() as f64,
+            inflects: same.iter().any(|entry| entry.inflects),
         };
-        let entries: Vec<Entry> = entries.chunk_by(|a, b| a.0 == b.0).map(merge).collect();
-        let scale = entries.iter().map(|entry| entry.1.abs()).fold(1.0, f64::max);
-        let own: HashMap<_, _> =
-            entries.iter().map(|(word, value, _)| (word.clone(), value / scale)).collect();
-
-        // Where two words share an inflection, the longer word wins: "hoped" is from "hope".
-        let mut values = HashMap::with_capacity(5 * own.len());
-        let inflecting = entries
-            .iter()
-            .filter(|entry| entry.2 && entry.0.bytes().all(|b| b.is_ascii_lowercase()));
-        let mut without_base = Vec::new();
-        for (word, ..) in inflecting {
-            // Lexicons give no parts of speech, and "-er" would turn "numb" into "number".
-            let stem = word.strip_suffix('y').map_or(word.clone(), |stem| format!("{stem}i"));
-            let is_adjective =
-                ["ly", "ness"].iter().any(|ending| own.contains_key(&format!("{stem}{ending}")));
-            without_base.extend((!values.contains_key(word)).then_some(word));
-            values.extend(inflections(word, is_adjective).map(|form| (form, own[word])));
-        }
-        // A word may be listed only as an inflection, as "smiled" might be without "smile".
-        for word in without_base {
-            for base in bases(word) {
-                for form in inflections(&base, false).chain([base.clone()]) {
-                    values.entry(form).or_insert(own[word]);
-                }
+        let entries: Vec<_> = entries.chunk_by(|a, b| a.word == b.word).map(merge).collect();
+        let scale = entries.iter().map(|entry| entry.value.abs()).fold(1.0, f64::max);
+        let mut values = Values::default();
+        for Entry { word, value, inflects } in entries {
+            // Of the words with one stem, the shortest comes first, and is likeliest the base form.
+            if inflects {
+                values.by_stem.entry(stem(&word).into()).or_insert(value / scale);
             }
+            values.by_word.insert(word, value / scale);
         }
-        values.extend(own);
         Self(Arc::new(values))
     }
 
-    /// The value of a token; 0 if it has none.
+    /// The value of a token, or else of its stem; 0 if neither has one.
     #[inline]
     pub fn value(&self, token: &str) -> f64 {
-        self.0.get(token).copied().unwrap_or(0.0)
+        let Values { by_word, by_stem } = &*self.0;
+        let of_stem = || (!by_stem.is_empty()).then(|| by_stem.get(&*stem(token))).flatten();
+        by_word.get(token).or_else(of_stem).copied().unwrap_or(0.0)
     }
 }
 
-fn inflections(word: &str, is_adjective: bool) -> impl Iterator<Item = String> {
-    let verb = |tense, form| English::verb(word, &Person::Third, &Number::Singular, &tense, &form);
-    let forms = [
-        // This is a noun's plural too. The table of irregular nouns would slow every command's start.
-        verb(Tense::Present, Form::Finite),
-        verb(Tense::Past, Form::Finite),
-        verb(Tense::Present, Form::Participle),
-        verb(Tense::Past, Form::Participle),
+/// Without a header, the word comes first and its value second.
+fn table_entries(loaded: &Loaded) -> Result<Vec<Entry>> {
+    const COLUMNS: [Column; 2] = [
+        Column::required(&["word", "term", "token"]),
+        Column::required(&[
+            "valence",
+            "score",
+            "value",
+            "rating",
+            "mean",
+            "sentiment",
+            "polarity",
+            "weight",
+        ]),
     ];
-    let degrees = is_adjective.then(|| {
-        [Degree::Comparative, Degree::Superlative].map(|degree| English::adj(word, &degree))
-    });
-    forms.into_iter().chain(degrees.into_iter().flatten()).filter(|form| !form.contains(' '))
-}
-
-/// What `word` could be a regular inflection of. A guess that is no word matches no token.
-fn bases(word: &str) -> impl Iterator<Item = String> {
-    const ENDINGS: [(&str, &str); 8] = [
-        ("s", ""),
-        ("es", ""),
-        ("ies", "y"),
-        ("ed", ""),
-        ("ed", "e"),
-        ("ied", "y"),
-        ("ing", ""),
-        ("ing", "e"),
-    ];
-    let stems = ENDINGS
-        .into_iter()
-        .filter_map(|(ending, instead)| Some(format!("{}{instead}", word.strip_suffix(ending)?)));
-    let undoubled = stems.flat_map(|stem| [stem[..stem.len().saturating_sub(1)].to_owned(), stem]);
-    // Shorter stems are mostly accidents, like "new" for "news".
-    undoubled
-        .filter(move |base| base.len() > 3 && inflections(base, false).any(|form| form == word))
-}
-
-fn plain_entry(line: &str) -> Option<Entry> {
-    SEPARATORS.into_iter().find_map(|separator| {
-        let mut fields = separator.split(line);
-        let (first, second) = (fields.next()?, fields.next()?);
-        let reversed = || {
-            number(&first)
-                .filter(|_| second.starts_with(char::is_alphabetic) && fields.next().is_none())
-        };
-        let (word, value) = number(&second)
-            .map(|value| (&first, value))
-            .or_else(|| Some((&second, { reversed }()?)))?;
-        // In "good 1,5" the comma is a decimal one.
-        let ends_in_number = word.rsplit_once(' ').is_some_and(|(_, last)| number(last).is_some());
-        (line.contains('\t') || !ends_in_number).then(|| (word.to_string(), value, true))
-    })
+    let mut wanted = Wanted::optional_header(|row| COLUMNS.iter().all(|c| c.find(row).is_some()));
+    (wanted.spaces_separate, wanted.has_comments) = (true, true);
+    let mut table = loaded.table(wanted)?;
+    let [word, value] = match table.header() {
+        Some(_) => COLUMNS.map(|column| table.require(&column, "Add or fix the header")),
+        None => [Ok(0), Ok(1)],
+    };
+    let (word, rows) = (word?, table.all_rows()?);
+    let entries = rows.iter().zip(table.numbers(&rows, value?)?);
+    Ok(entries
+        .map(|(row, value)| Entry { word: row.value(word).into(), value, inflects: true })
+        .collect())
 }
 
 /// A strongly subjective word has the value ±1, and a weakly subjective one half of that.
-fn mpqa_entry(line: &str) -> Option<Entry> {
-    let field = |name: &str| line.split_whitespace().find_map(|field| field.strip_prefix(name));
-    let sign = match field("priorpolarity=")? {
-        "positive" => 1.0,
-        "negative" | "weakneg" => -1.0,
-        _ => 0.0,
+fn mpqa_entries(file: &TextFile, text: &str) -> Result<Vec<Entry>> {
+    let entry = |line: &str| {
+        let field = |name: &str| line.split_whitespace().find_map(|field| field.strip_prefix(name));
+        let sign = match field("priorpolarity=")? {
+            "positive" => 1.0,
+            "negative" | "weakneg" => -1.0,
+            _ => 0.0,
+        };
+        let strength = if field("type=") == Some("strongsubj") { 1.0 } else { 0.5 };
+        let inflects = field("stemmed1=") != Some("n");
+        Some(Entry { word: field("word1=")?.into(), value: sign * strength, inflects })
     };
-    let strength = if field("type=") == Some("strongsubj") { 1.0 } else { 0.5 };
-    Some((field("word1=")?.into(), sign * strength, field("stemmed1=") != Some("n")))
+    let lines = (1..)
+        .zip(text.lines())
+        .filter(|(_, line)| !line.trim().is_empty() && !line.starts_with("# "));
+    let refuse = |number| file.error(Some(number), "expected an MPQA entry. Fix the line").into();
+    lines.map(|(number, line)| entry(line).ok_or_else(|| refuse(number))).collect()
 }
 
 impl From<BTreeMap<String, f64>> for Lexicon {
-    fn from(values: BTreeMap<String, f64>) -> Self {
-        Self(Arc::new(values.into_iter().collect()))
+    fn from(stored: BTreeMap<String, f64>) -> Self {
+        let mut values = Values::default();
+        for (key, value) in stored {
+            match key.strip_suffix(STEM_MARK) {
+                Some(stem) => values.by_stem.insert(stem.into(), value),
+                None => values.by_word.insert(key, value),
+            };
+        }
+        Self(Arc::new(values))
     }
 }
 
 impl Serialize for Lexicon {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.0.iter().collect::<BTreeMap<_, _>>().serialize(serializer)
+        let words = self.0.by_word.iter().map(|(word, value)| (word.clone(), value));
+        let stems =
+            self.0.by_stem.iter().map(|(stem, value)| (format!("{stem}{STEM_MARK}"), value));
+        words.chain(stems).collect::<BTreeMap<_, _>>().serialize(serializer)
     }
 }

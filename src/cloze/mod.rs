@@ -24,21 +24,27 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod decision;
 mod explain;
+mod job;
 mod lexicon;
 mod results;
 mod sentiment;
 mod solver;
+mod stems;
 mod stories;
+mod tools;
 mod trained;
 
+pub use decision::{Decision, Rule, by_score};
 pub use explain::{Explanation, Link};
+pub use job::{Stories, TrainingData};
 pub use lexicon::Lexicon;
 pub use results::{Accuracy, Summary, write_predictions};
 pub use sentiment::{
     Reader as SentimentReader, SentenceSentiment, SentimentWord, of_story as story_sentiment,
 };
-pub use solver::{Decision, Method, Rule, Solver, System, by_score};
+pub use solver::{Method, Solver, System};
 pub use stories::{
     FIRST_ENDING, Story, WholeStory, find_story, read_stories, read_whole_stories, stories_in,
 };

@@ -1,13 +1,11 @@
 //! What came of a run over many stories.
 
-use std::path::Path;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Decision, Rule, Story};
-use crate::files::Saved;
 use crate::{Result, stats};
+use lexassoc_files::Saved;
 
 /// A share of right answers.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -31,6 +29,7 @@ impl Accuracy {
 
 /// How a system did on some stories.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Summary {
     /// The system, or "trained".
     pub system: &'static str,
@@ -73,11 +72,20 @@ impl Summary {
     }
 }
 
-/// Writes each story's id, the ending chosen (1, 2 or nothing) and the rule that decided, in the
-/// format that [`Saved::table`] takes from the path.
-pub fn write_predictions(stories: &[Story], decisions: &[Decision], path: &Path) -> Result<()> {
-    let rows = stories.iter().zip(decisions).map(|(story, Decision { ending, rule })| {
-        [story.id.clone().into(), ending.map(|index| index + 1).into(), rule.name().into()]
+/// Writes each story's id, the ending chosen (1, 2 or nothing) and the rule that decided, to a file
+/// from [`Saved::create_table`].
+pub fn write_predictions(stories: &[Story], decisions: &[Decision], file: Saved) -> Result<()> {
+    #[derive(Serialize)]
+    #[serde(rename_all = "PascalCase")]
+    struct Prediction<'a> {
+        input_storyid: &'a str,
+        answer_right_ending: Option<usize>,
+        decided_by: Rule,
+    }
+    let predictions = stories.iter().zip(decisions).map(|(story, decision)| Prediction {
+        input_storyid: &story.id,
+        answer_right_ending: decision.ending.map(|index| index + 1),
+        decided_by: decision.rule,
     });
-    Saved::create_table(path)?.table(["InputStoryid", "AnswerRightEnding", "DecidedBy"], rows)
+    Ok(file.table(predictions)?)
 }

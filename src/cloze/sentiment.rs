@@ -71,6 +71,7 @@ const BAD_FEELINGS: &[&str] = &[
 
 /// A word that carries sentiment.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct SentimentWord {
     /// The word.
     pub word: String,
@@ -82,6 +83,7 @@ pub struct SentimentWord {
 
 /// The sentiment of one sentence.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct SentenceSentiment {
     /// The sum over its words, with the sign of its twist if it has one.
     pub value: f64,
@@ -99,7 +101,7 @@ pub(super) struct Word {
     pub negated: bool,
 }
 
-/// Reads English sentences. It has the default tokeniser, whatever the model's is, because a model
+/// Reads English sentences. It has a tokeniser of its own, whatever the model's is, because a model
 /// may drop negators or keep capitals.
 #[derive(Debug, Clone)]
 pub struct Reader {
@@ -116,7 +118,7 @@ impl Default for Reader {
             .into_iter()
             .filter(|word| word != "won");
         Self {
-            tokeniser: Tokeniser::default(),
+            tokeniser: Tokeniser::of_first_rules(),
             stop_words: StopWords::new(words, Split::Words),
             tokens: Tokens::default(),
         }
@@ -157,8 +159,10 @@ const BARE_TWIST: f64 = 0.5;
 impl SentenceSentiment {
     pub(super) fn of(words: &[Word], lexicon: &Lexicon) -> Self {
         let carrier = |word: &Word| {
-            let value = Some(lexicon.value(&word.token))
-                .filter(|&value| word.is_content && value != 0.0)?;
+            let value = word
+                .is_content
+                .then(|| lexicon.value(&word.token))
+                .filter(|&value| value != 0.0)?;
             Some(SentimentWord {
                 word: word.token.clone(),
                 value: if word.negated { -value } else { value },

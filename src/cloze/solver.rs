@@ -2,19 +2,20 @@
 
 use std::cmp::Ordering;
 
-use lexassoc_build::named::named_enum;
+use lexassoc_files::named_enum;
 use lexassoc_model::Model;
-use rayon::prelude::*;
-use schemars::JsonSchema;
 
-use super::sentiment::{self, Reader, Word};
+use super::decision::{Decision, Rule, by_score, larger};
+use super::sentiment;
+use super::tools::Tools;
 use super::{Lexicon, Scorer, SentenceSentiment, Story};
-use crate::{Result, TextScorer};
+use crate::Result;
 
 named_enum! {
     /// A system of Flor and Somasundaran. "Full" takes sentences 1 to 4 as the context, and "last"
     /// only sentence 4.
     #[derive(Default)]
+    #[non_exhaustive]
     pub enum System {
         /// The ending whose sentiment agrees with the context's, where that rule applies.
         SentimentFull = "sentiment-full",
@@ -47,36 +48,9 @@ impl System {
     }
 }
 
-named_enum! {
-    /// What decided a story.
-    #[derive(JsonSchema)]
-    pub enum Rule {
-        /// One ending's sign agrees with the context's, or only the other's disagrees.
-        SentimentSign = "sentiment_sign",
-        /// The endings have one sign, and this one's value is closer to the context's.
-        SentimentCloser = "sentiment_closer",
-        /// This ending has the larger cohesion sum.
-        Cohesion = "cohesion",
-        /// The trained scorer prefers this ending.
-        Scorer = "scorer",
-        /// Nothing told the endings apart, so a checksum of their text did.
-        TieBreak = "tie_break",
-        /// The sentiment rule does not apply, and the system has no other.
-        Unanswered = "unanswered",
-    }
-}
-
-/// A system's answer to one story.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Decision {
-    /// The index of the ending chosen, if one is.
-    pub ending: Option<usize>,
-    /// What decided.
-    pub rule: Rule,
-}
-
 /// A way to choose endings.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub enum Method<'a> {
     /// One of the paper's systems.
     Rules(System, &'a Lexicon),
@@ -89,49 +63,6 @@ pub enum Method<'a> {
 pub struct Solver<'a> {
     pub(super) model: &'a Model,
     pub(super) method: Method<'a>,
-}
-
-/// What one thread needs to read stories.
-pub(super) struct Tools<'a> {
-    pub reader: Reader,
-    pub texts: TextScorer<'a>,
-    pub stems: super::trained::Stems,
-}
-
-impl<'a> Tools<'a> {
-    pub fn new(model: &'a Model) -> Self {
-        Self { reader: Reader::default(), texts: TextScorer::new(model), stems: Default::default() }
-    }
-
-    /// Runs `work` on each item in parallel. A thread keeps its tools, and what they remember.
-    pub fn map<I: Sync, T: Send>(
-        model: &'a Model,
-        items: &[I],
-        work: impl Fn(&mut Self, &I) -> Result<T> + Sync,
-    ) -> Result<Vec<T>> {
-        let shares = items.par_chunks(items.len().div_ceil(rayon::current_num_threads()).max(1));
-        let each = |items: &[I]| {
-            let mut tools = Self::new(model);
-            items.iter().map(|item| work(&mut tools, item)).collect::<Result<Vec<_>>>()
-        };
-        Ok(shares.map(each).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
-    }
-
-    /// The words of the four sentences of the context, then of the two endings.
-    pub fn words(&mut self, story: &Story) -> [Vec<Word>; 6] {
-        let ([a, b, c, d], [first, second]) = (&story.context, &story.endings);
-        [a, b, c, d, first, second].map(|sentence| self.reader.words(sentence))
-    }
-
-    /// The cohesion of each ending with the context from sentence `from` on.
-    pub fn cohesion(&mut self, story: &Story, from: usize) -> Result<[crate::Cohesion; 2]> {
-        let context = self.texts.bag(&story.context[from..].join(" "))?;
-        let [first, second] = story.endings.each_ref().map(|ending| self.texts.bag(ending));
-        Ok([
-            self.texts.cohesion_of_bags(&context, &first?)?,
-            self.texts.cohesion_of_bags(&context, &second?)?,
-        ])
-    }
 }
 
 impl<'a> Solver<'a> {
@@ -183,11 +114,6 @@ impl<'a> Solver<'a> {
     }
 }
 
-/// The index of the larger, unless they differ by no more than rounding.
-fn larger([first, second]: [f64; 2]) -> Option<usize> {
-    ((first - second).abs() > 1e-9).then_some(usize::from(second > first))
-}
-
 pub(super) fn by_sentiment(context: f64, endings: [f64; 2]) -> Option<Decision> {
     let sign = |value: f64| value.partial_cmp(&0.0).unwrap_or(Ordering::Equal) as i8;
     // A neutral ending ranks between one that agrees and one that disagrees.
@@ -201,15 +127,6 @@ pub(super) fn by_sentiment(context: f64, endings: [f64; 2]) -> Option<Decision> 
         .or_else(closer)
         .filter(|_| context != 0.0)
         .map(|(ending, rule)| Decision { ending: Some(ending), rule })
-}
-
-/// Chooses the ending with the higher score, by `rule`. A checksum of the endings breaks a tie.
-pub fn by_score(story: &Story, scores: [f64; 2], rule: Rule) -> Decision {
-    let [first, second] =
-        story.endings.each_ref().map(|ending| (crc32fast::hash(ending.as_bytes()), ending));
-    let (ending, rule) = larger(scores)
-        .map_or((usize::from(second > first), Rule::TieBreak), |ending| (ending, rule));
-    Decision { ending: Some(ending), rule }
 }
 
 #[cfg(test)]

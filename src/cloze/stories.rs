@@ -1,7 +1,8 @@
 //! Story files.
 
 use crate::Result;
-use crate::files::{Column, Table, TextFile, number};
+use lexassoc_files::table::{Column, Row, numbers};
+use lexassoc_files::{Loaded, TextFile};
 
 /// A Story Cloze item.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -30,13 +31,13 @@ const CONTEXT: [Column; 4] = [
 pub const FIRST_ENDING: Column =
     Column::required(&["RandomFifthSentenceQuiz1", "sentence_quiz1", "ending1"]);
 
-/// Reads CSV, TSV or JSON Lines with the official or the Hugging Face column names.
+/// Reads a table with the official or the Hugging Face column names.
 pub fn read_stories(file: &TextFile) -> Result<Vec<Story>> {
-    Ok(stories_in(&file.table()?)?.into_iter().map(|(_, story)| story).collect())
+    Ok(stories_in(&file.load()?)?.into_iter().map(|(_, story)| story).collect())
 }
 
 /// The same, each with its line.
-pub fn stories_in(table: &Table) -> Result<Vec<(u64, Story)>> {
+pub fn stories_in(table: &Loaded) -> Result<Vec<(u64, Story)>> {
     let [first, second, third, fourth] = CONTEXT;
     let rows = table.rows(&[
         first,
@@ -48,17 +49,17 @@ pub fn stories_in(table: &Table) -> Result<Vec<(u64, Story)>> {
         Column::optional(&["InputStoryid", "story_id", "id"]),
         Column::optional(&["AnswerRightEnding", "answer"]),
     ])?;
-    let labelled = rows.iter().any(|(_, [.., answer])| !answer.is_empty());
+    let labelled = rows.iter().any(|Row { cells: [.., answer], .. }| !answer.is_empty());
     let mut stories = Vec::with_capacity(rows.len());
-    for (line, [a, b, c, d, first, second, id, answer]) in rows {
-        let answer = match number(&answer) {
+    for Row { line, cells: [a, b, c, d, first, second, id, answer] } in rows {
+        let answer = match numbers([&*answer], false).as_deref() {
             _ if !labelled => None,
-            Some(1.0) => Some(0),
-            Some(2.0) => Some(1),
+            Ok([1.0]) => Some(0),
+            Ok([2.0]) => Some(1),
             _ => {
                 let rule = "It must be 1 or 2 in every row, or in none";
                 let problem = format!("AnswerRightEnding is {answer:?}. {rule}");
-                return Err(table.file.error(Some(line), problem));
+                return Err(table.file().error(Some(line), problem).into());
             }
         };
         let id = if id.is_empty() { (stories.len() + 1).to_string() } else { id };
@@ -70,14 +71,14 @@ pub fn stories_in(table: &Table) -> Result<Vec<(u64, Story)>> {
 /// Reads a table with the columns `sentence1` to `sentence5`.
 pub fn read_whole_stories(file: &TextFile) -> Result<Vec<WholeStory>> {
     let [first, second, third, fourth] = CONTEXT;
-    let rows = file.table()?.rows(&[
+    let rows = file.load()?.rows(&[
         first,
         second,
         third,
         fourth,
         Column::required(&["sentence5", "InputSentence5"]),
     ])?;
-    Ok(rows.into_iter().map(|(_, sentences)| sentences).collect())
+    Ok(rows.into_iter().map(|row| row.cells).collect())
 }
 
 /// The index of the story with this id or, failing that, this number from 1.

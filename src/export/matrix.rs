@@ -1,11 +1,22 @@
 use std::ops::Range;
 
-use lexassoc_model::format::counts::Block;
+use lexassoc_model::Model;
+use lexassoc_model::format::counts::CountBlock;
 use lexassoc_model::format::pnpmi::dequantise;
-use lexassoc_model::{Model, WordId};
 
-use super::MatrixKind;
 use crate::{Error, Result};
+use lexassoc_files::named_enum;
+
+named_enum! {
+    /// One of a model's matrices.
+    #[non_exhaustive]
+    pub enum MatrixKind {
+        /// The positive pairs.
+        Pnpmi = "pnpmi",
+        /// The paragraphs that each pair shares.
+        Counts = "counts",
+    }
+}
 
 /// One of a model's matrices, over its first words. Row and column i are the word with id i.
 #[derive(Debug, Clone)]
@@ -29,7 +40,7 @@ impl<'a> Matrix<'a> {
             MatrixKind::Pnpmi => {}
         }
         let words = if rare_words { model.totals().vocabulary } else { model.totals().words };
-        let length = |row: WordId| match kind {
+        let length = |row: u32| match kind {
             MatrixKind::Pnpmi => model.pnpmi_row(row).map(|cells| cells.len()),
             MatrixKind::Counts => model.count_row_len(row),
         };
@@ -54,11 +65,11 @@ impl<'a> Matrix<'a> {
     #[inline]
     pub(super) fn for_each(
         &self,
-        rows: Range<WordId>,
-        columns: Range<WordId>,
-        mut visit: impl FnMut(WordId, WordId, u64),
+        rows: Range<u32>,
+        columns: Range<u32>,
+        mut visit: impl FnMut(u32, u32, u64),
     ) -> Result<()> {
-        let mut block = Block::default();
+        let mut block = CountBlock::default();
         for row in rows {
             let columns = columns.start..columns.end.min(row);
             match self.kind {
@@ -90,14 +101,14 @@ impl<'a> Matrix<'a> {
     }
 
     /// Ranges of rows with about `cells` stored cells each.
-    pub(super) fn blocks(&self, cells: u64) -> Vec<Range<WordId>> {
+    pub(super) fn blocks(&self, cells: u64) -> Vec<Range<u32>> {
         cut(self.lengths.iter().map(|&length| length.into()), cells)
     }
 }
 
 /// Ranges of consecutive `sizes` that each add up to about `most`.
-pub(super) fn cut(sizes: impl ExactSizeIterator<Item = u64>, most: u64) -> Vec<Range<WordId>> {
-    let (mut ranges, mut start, mut held, rows) = (Vec::new(), 0, 0, sizes.len() as WordId);
+pub(super) fn cut(sizes: impl ExactSizeIterator<Item = u64>, most: u64) -> Vec<Range<u32>> {
+    let (mut ranges, mut start, mut held, rows) = (Vec::new(), 0, 0, sizes.len() as u32);
     for (end, size) in (1..).zip(sizes) {
         held += size;
         if held >= most || end == rows {

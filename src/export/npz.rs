@@ -1,24 +1,25 @@
 //! The zip of NumPy arrays that `scipy.sparse.load_npz` reads.
 
 use std::io::{self, Seek, Write};
-use std::path::Path;
 
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{Matrix, MatrixKind, Values};
-use crate::files::Saved;
-use crate::{Error, Result};
+use super::matrix::{Matrix, MatrixKind};
+use super::symmetric::Values;
+use crate::Result;
+use lexassoc_files::Saved;
 
-pub(super) fn write(matrix: &Matrix, file: &mut Saved, path: &Path) -> Result<()> {
-    let failed = |cause| Error::io("write", path)(cause);
+pub(super) fn write(matrix: &Matrix, file: &mut Saved) -> Result<()> {
+    let path = file.path().to_owned();
+    let failed = |cause| crate::Error::from(lexassoc_files::Error::io("write", &path)(cause));
     let starts = matrix.row_starts()?;
     let cells = format!("({},)", starts[starts.len() - 1]);
     // A zip holds one array after another, so the values wait in a file while the columns go in.
-    let folder = std::path::absolute(path).map_err(failed)?.with_file_name("");
+    let folder = file.staging().unwrap_or_else(std::env::temp_dir);
     let mut waiting = tempfile::tempfile_in(folder).map_err(failed)?;
 
-    let mut zip = ZipWriter::new(&mut file.file);
+    let mut zip = ZipWriter::new_stream(file);
     start_array(&mut zip, "indices", "i4", &cells).map_err(failed)?;
     matrix.for_each_window(&starts, |columns, values| {
         let values = match &values {

@@ -1,28 +1,26 @@
 //! The formats that are a header and then one record for each cell.
 
-use lexassoc_model::WordId;
-
-use super::{Matrix, MatrixKind};
 use crate::Result;
-use crate::decimal::{push_fixed, push_integer};
-use crate::files::{Saved, spreadsheet_cell};
+use crate::export::matrix::{Matrix, MatrixKind};
 use crate::ordered::in_order;
+use lexassoc_files::decimal::{push_fixed, push_integer};
+use lexassoc_files::{Saved, spreadsheet_cell};
 
 const BLOCK_CELLS: u64 = 1 << 17;
 
 fn write(
     matrix: &Matrix,
     file: &mut Saved,
-    record: impl Fn(WordId, WordId, u64, &mut Vec<u8>) + Sync,
+    record: impl Fn(u32, u32, u64, &mut Vec<u8>) + Sync,
 ) -> Result<()> {
-    let encode = |rows: &std::ops::Range<WordId>| {
+    let encode = |rows: &std::ops::Range<u32>| {
         let mut out = Vec::with_capacity(40 * BLOCK_CELLS as usize);
         matrix.for_each(rows.clone(), 0..matrix.words, |row, column, stored| {
             record(row, column, stored, &mut out)
         })?;
         Ok(out)
     };
-    in_order(&matrix.blocks(BLOCK_CELLS), encode, |bytes| file.write(&bytes))
+    in_order(&matrix.blocks(BLOCK_CELLS), encode, |bytes| Ok(file.put(&bytes)?))
 }
 
 fn end_line(matrix: &Matrix, stored: u64, out: &mut Vec<u8>) {
@@ -37,7 +35,7 @@ fn end_line(matrix: &Matrix, stored: u64, out: &mut Vec<u8>) {
 pub(super) fn mtx(matrix: &Matrix, file: &mut Saved) -> Result<()> {
     let field = if matrix.kind == MatrixKind::Pnpmi { "real" } else { "integer" };
     let Matrix { words, pairs, .. } = matrix;
-    file.write(
+    file.put(
         format!("%%MatrixMarket matrix coordinate {field} symmetric\n{words} {words} {pairs}\n")
             .as_bytes(),
     )?;
@@ -51,10 +49,14 @@ pub(super) fn mtx(matrix: &Matrix, file: &mut Saved) -> Result<()> {
 }
 
 pub(super) fn tsv(matrix: &Matrix, file: &mut Saved) -> Result<()> {
-    file.write(format!("a\tb\t{}\n", matrix.value_name()).as_bytes())?;
+    file.put(format!("a\tb\t{}\n", matrix.value_name()).as_bytes())?;
     let (mut cells, mut ends) = (Vec::new(), vec![0]);
     for id in 0..matrix.words {
-        cells.extend(spreadsheet_cell(matrix.model.word(id)?).bytes().chain([b'\t']));
+        cells.extend(
+            spreadsheet_cell(matrix.model.word(lexassoc_model::WordId::new(id))?)
+                .bytes()
+                .chain([b'\t']),
+        );
         ends.push(cells.len());
     }
     write(matrix, file, |row, column, stored, out| {

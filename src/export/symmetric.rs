@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use lexassoc_model::WordId;
 use rayon::prelude::*;
 
 use super::matrix::cut;
-use super::{Matrix, MatrixKind};
 use crate::Result;
+use crate::export::matrix::{Matrix, MatrixKind};
 use crate::ordered::in_order;
+
+/// A few tens of megabytes for each thread.
+const WINDOW_CELLS: u64 = 3 << 20;
 
 /// The cells of a matrix, in the type that NumPy should have them in.
 #[derive(Debug, Clone, PartialEq)]
@@ -21,6 +23,7 @@ pub enum Values {
 
 /// A matrix in compressed sparse rows, with both triangles and an empty diagonal.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub struct Csr {
     /// Where each row starts, and the end.
     pub starts: Vec<i64>,
@@ -53,7 +56,7 @@ impl Matrix<'_> {
 
     pub(super) fn row_starts(&self) -> Result<Vec<i64>> {
         let blocks = self.blocks(self.pairs / rayon::current_num_threads() as u64 + 1);
-        let count = |rows: Range<WordId>| {
+        let count = |rows: Range<u32>| {
             let mut lengths = vec![0u32; rows.end as usize];
             self.for_each(rows, 0..self.words, |row, column, _| {
                 lengths[row as usize] += 1;
@@ -76,9 +79,9 @@ impl Matrix<'_> {
         mut visit: impl FnMut(Vec<i32>, Values) -> Result<()> + Send,
     ) -> Result<()> {
         // Each window looks into every later row, so more words call for larger windows.
-        let cells = (16 * u64::from(self.words)).max(3 << 20);
+        let cells = (16 * u64::from(self.words)).max(WINDOW_CELLS);
         let windows = cut(starts.windows(2).map(|row| (row[1] - row[0]) as u64), cells);
-        let fill = |rows: &Range<WordId>| match self.kind {
+        let fill = |rows: &Range<u32>| match self.kind {
             MatrixKind::Pnpmi => self
                 .window(starts, rows, |v| self.value(v) as f32)
                 .map(|(c, v)| (c, Values::Float(v))),
@@ -92,14 +95,14 @@ impl Matrix<'_> {
     fn window<T: Copy + Default>(
         &self,
         starts: &[i64],
-        rows: &Range<WordId>,
+        rows: &Range<u32>,
         convert: impl Fn(u64) -> T,
     ) -> Result<(Vec<i32>, Vec<T>)> {
         let starts = &starts[rows.start as usize..=rows.end as usize];
         let mut next: Vec<_> = starts.iter().map(|start| (start - starts[0]) as usize).collect();
         let (mut columns, mut values) =
             (vec![0; next[rows.len()]], vec![T::default(); next[rows.len()]]);
-        let mut put = |row: WordId, column: WordId, stored| {
+        let mut put = |row: u32, column: u32, stored| {
             let cell = &mut next[(row - rows.start) as usize];
             // Only a damaged row gives other cells than it gave when they were counted.
             if let (Some(place), Some(value)) = (columns.get_mut(*cell), values.get_mut(*cell)) {

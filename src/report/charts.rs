@@ -1,6 +1,6 @@
 //! The two distributions, as inline SVG.
 
-use lexassoc_model::Model;
+use lexassoc_model::{Model, WordId};
 
 use crate::Result;
 
@@ -57,11 +57,12 @@ fn decades(most: f64) -> (f64, Vec<String>) {
 pub(super) fn rank_frequency(model: &Model) -> Result<String> {
     const POINTS: i32 = 200;
     let words = f64::from(model.totals().vocabulary);
-    let ((across, ranks), (up, counts)) = (decades(words), decades(model.word_count(0)? as f64));
+    let ((across, ranks), (up, counts)) =
+        (decades(words), decades(model.word_count(WordId::new(0))? as f64));
     let mut points = String::new();
     for step in 0..=POINTS {
         let rank = words.powf(f64::from(step) / f64::from(POINTS)).round();
-        let count = model.word_count((rank as u32).saturating_sub(1))?.max(1) as f64;
+        let count = model.word_count(WordId::new((rank as u32).saturating_sub(1)))?.max(1) as f64;
         let (x, y) = place(rank.log10() / across, count.log10() / up);
         points += &format!("{x:.1},{y:.1} ");
     }

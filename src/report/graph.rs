@@ -12,8 +12,15 @@ const STEPS: u32 = 400;
 const SQUASH: f64 = 1.7;
 const MAX_LABEL: usize = 24;
 
-/// Two nodes and their PNPMI.
-type Edge = (usize, usize, f64);
+/// Two cues are joined if they are about as close as a word and its weaker neighbours.
+const LINKED_CUES: f64 = 0.2;
+
+#[derive(Clone, Copy)]
+struct Edge {
+    cue: usize,
+    node: usize,
+    pnpmi: f64,
+}
 
 pub(super) fn draw(model: &Model, cues: &[String]) -> Result<String> {
     let mut words: Vec<String> = Vec::new();
@@ -28,14 +35,14 @@ pub(super) fn draw(model: &Model, cues: &[String]) -> Result<String> {
     let cue_nodes: Vec<_> = cue_words.iter().map(|word| node(word)).collect();
     let mut edges = Vec::new();
     for (word, &cue) in cue_words.iter().zip(&cue_nodes) {
-        edges.extend(
-            model
-                .neighbors(word, NEIGHBORS)?
-                .iter()
-                .map(|found| (cue, node(&found.word), found.pnpmi)),
-        );
-        for (other, &node) in cue_words.iter().zip(&cue_nodes).filter(|other| *other.1 < cue) {
-            edges.extend(Some((cue, node, model.pnpmi(word, other)?)).filter(|edge| edge.2 > 0.2));
+        edges.extend(model.neighbors(word, NEIGHBORS)?.iter().map(|found| Edge {
+            cue,
+            node: node(&found.word),
+            pnpmi: found.pnpmi,
+        }));
+        for (other, &node) in cue_words.iter().zip(&cue_nodes).filter(|&(_, &node)| node < cue) {
+            let pnpmi = model.pnpmi(word, other)?;
+            edges.extend((pnpmi > LINKED_CUES).then_some(Edge { cue, node, pnpmi }));
         }
     }
 
@@ -43,7 +50,7 @@ pub(super) fn draw(model: &Model, cues: &[String]) -> Result<String> {
     let places = lay_out(words.len(), &edges, &cue_nodes, height);
     let mut svg =
         format!(r#"<svg viewBox="0 0 {WIDTH} {height}" role="img" aria-label="Neighbours">"#);
-    for &(a, b, pnpmi) in &edges {
+    for &Edge { cue: a, node: b, pnpmi } in &edges {
         let ([x1, y1], [x2, y2]) = (places[a], places[b]);
         svg += &format!(
             r#"<path class="edge" stroke-width="{:.1}" d="M{x1:.0} {y1:.0}L{x2:.0} {y2:.0}"><title>{} – {}: {pnpmi:.3}</title></path>"#,
@@ -79,8 +86,8 @@ fn lay_out(nodes: usize, edges: &[Edge], cues: &[usize], height: f64) -> Vec<[f6
     for (index, &cue) in cues.iter().enumerate() {
         places[cue] = around(centre, reach, index as f64 / cues.len() as f64);
     }
-    for (index, &(cue, node, _)) in
-        edges.iter().enumerate().filter(|(_, edge)| !cues.contains(&edge.1))
+    for (index, &Edge { cue, node, .. }) in
+        edges.iter().enumerate().filter(|(_, edge)| !cues.contains(&edge.node))
     {
         places[node] = around(places[cue], [REST; 2], index as f64 / NEIGHBORS as f64 + 0.03);
     }
@@ -97,7 +104,9 @@ fn lay_out(nodes: usize, edges: &[Edge], cues: &[usize], height: f64) -> Vec<[f6
         (0..nodes).for_each(|a| {
             (0..a).for_each(|b| push_apart(a, b, &|distance| (REST - distance).max(0.0) / 3.0))
         });
-        edges.iter().for_each(|&(a, b, _)| push_apart(a, b, &|distance| (REST - distance) / 40.0));
+        edges
+            .iter()
+            .for_each(|edge| push_apart(edge.cue, edge.node, &|distance| (REST - distance) / 40.0));
         let limit = 10.0 * f64::from(STEPS - step) / f64::from(STEPS);
         for (place, moved) in places.iter_mut().zip(moves) {
             for (axis, margin) in [60.0, 24.0].into_iter().enumerate() {

@@ -5,7 +5,7 @@ mod graph;
 mod heat_map;
 
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use htmlize::escape_text as escape;
 use indicatif::HumanCount;
@@ -13,8 +13,8 @@ use lexassoc_model::format::pnpmi::dequantise;
 use lexassoc_model::{Model, WordId};
 use rayon::prelude::*;
 
-use crate::files::Saved;
 use crate::{Error, Result, TextScorer};
+use lexassoc_files::Saved;
 
 /// More would make the graph unreadable.
 const MAX_CUES: usize = 12;
@@ -25,16 +25,21 @@ const BINS: usize = 40;
 
 /// What a report shows besides the model's own figures.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ReportOptions {
     /// The words whose neighbours are drawn. The default is some of the model's own choice.
     pub words: Vec<String>,
     /// Heat maps: each a title, and the two texts whose cohesion it explains.
     pub comparisons: Vec<(String, [String; 2])>,
+    /// The files that those came from, which the page may not replace.
+    pub inputs: Vec<PathBuf>,
 }
 
 /// Writes the page to `path`.
 pub fn write(scorer: &mut TextScorer, options: &ReportOptions, path: &Path) -> Result<()> {
-    Saved::whole(path, page(scorer, options)?.as_bytes())
+    let mut file = Saved::create(path, &[&scorer.model().files()[..], &options.inputs].concat())?;
+    file.put(page(scorer, options)?.as_bytes())?;
+    Ok(file.finish()?)
 }
 
 /// The page.
@@ -89,7 +94,7 @@ fn figures(model: &Model) -> String {
 }
 
 fn histogram(model: &Model) -> Result<[u64; BINS]> {
-    let add_row = |mut bins: [u64; BINS], row: WordId| {
+    let add_row = |mut bins: [u64; BINS], row: u32| {
         model
             .pnpmi_row(row)?
             .for_each(0..row, |_, value| bins[(usize::from(value) * BINS) >> u16::BITS] += 1);
@@ -108,7 +113,7 @@ fn strongest_pairs(model: &Model) -> Result<String> {
             {
                 best.insert(
                     best.partition_point(|&(other, _, _)| other >= value),
-                    (value, column, row),
+                    (value, WordId::new(column), WordId::new(row)),
                 );
                 best.truncate(LISTED_PAIRS);
             }
@@ -124,7 +129,7 @@ fn strongest_pairs(model: &Model) -> Result<String> {
 /// A few content words, from very common to middling.
 fn default_cues(scorer: &mut TextScorer) -> Result<Vec<String>> {
     let (model, mut cues) = (scorer.model(), Vec::new());
-    for id in 0..model.totals().words.min(2000) {
+    for id in model.known_ids().take(2000) {
         let word = model.word(id)?;
         if word.chars().all(char::is_alphabetic) && scorer.bag(word)?.tokens > 0 {
             cues.push(word.to_owned());

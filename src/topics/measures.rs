@@ -1,8 +1,8 @@
 //! From the counts of a topic's words to its score.
 
-use lexassoc_model::measures::PairCounts;
+use lexassoc_model::PairCounts;
 
-use super::{Preset, TopicMeasure, TopicOptions};
+use super::options::{Preset, TopicMeasure, TopicOptions};
 use crate::Result;
 use crate::stats::{dot, mean};
 

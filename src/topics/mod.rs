@@ -12,76 +12,31 @@
 //! # Ok::<(), lexassoc::Error>(())
 //! ```
 
+mod entries;
+mod lines;
+mod literal;
 mod measures;
+mod options;
 mod read;
+mod tables;
 mod windows;
 
-use lexassoc_build::corpus::Report;
-use lexassoc_build::named::named_enum;
+pub use entries::Topic;
 use lexassoc_build::{Corpus, Monitor, Options};
-use lexassoc_model::Model;
-use lexassoc_model::measures::PairCounts;
+use lexassoc_corpus::Findings;
+use lexassoc_model::PairCounts;
 use lexassoc_model::text::Tokeniser;
-pub use read::read_topics;
+use lexassoc_model::{Model, WordId};
+pub use options::{MAX_TOP, Preset, TopicMeasure, TopicOptions};
+pub use read::{TopicFile, read_topics};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{Error, Result};
 
-/// The most words of a topic that can be scored.
-pub const MAX_TOP: usize = 1000;
-
-named_enum! {
-    /// A measure of topic coherence.
-    #[derive(Default, JsonSchema)]
-    pub enum TopicMeasure {
-        /// The mean NPMI over pairs.
-        #[default]
-        CNpmi = "c_npmi",
-        /// The mean PMI over pairs.
-        CUci = "c_uci",
-        /// The mean log probability of a word, given one ranked above it.
-        UMass = "u_mass",
-        /// The mean cosine between each word's NPMI vector and their sum.
-        CV = "c_v",
-        /// The mean PNPMI over pairs, which a model without counts can give.
-        Pnpmi = "pnpmi",
-    }
-}
-
-named_enum! {
-    /// Whose numbers to give.
-    #[derive(Default)]
-    pub enum Preset {
-        /// True windows, and NPMI without an epsilon.
-        #[default]
-        Exact = "exact",
-        /// Those of gensim's `CoherenceModel`, quirks included.
-        Gensim = "gensim",
-    }
-}
-
-/// How to score topics.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct TopicOptions {
-    /// The measure.
-    pub measure: TopicMeasure,
-    /// How many words of each topic count.
-    pub top: usize,
-    /// Whose numbers to give.
-    pub preset: Preset,
-    /// Tokens in a window over a corpus. The default is 10, or 110 for c_v. u_mass has none.
-    pub window: Option<usize>,
-}
-
-impl Default for TopicOptions {
-    fn default() -> Self {
-        Self { measure: TopicMeasure::default(), top: 10, preset: Preset::default(), window: None }
-    }
-}
-
 /// The coherence of one topic.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct TopicScore {
     /// Its top entries, as given.
     pub topic: Vec<String>,
@@ -113,14 +68,17 @@ pub fn from_model(
         model.require_counts(options.measure)?;
     }
     let unit = model.manifest().context.to_string();
+    let find = |entry: &str| Ok(model.term(entry)?.known().map(WordId::index));
+    let options = &options.for_topics(topics, find)?;
     let score = |topic: &Vec<String>| {
-        let (mut scored, ids) =
-            options.select(topic, &unit, |entry| Ok(model.term(entry)?.known()))?;
+        let (mut scored, ids) = options.select(topic, &unit, find)?;
         scored.score = match options.measure {
-            TopicMeasure::Pnpmi => {
-                measures::mean_over_pairs(&ids, |a, b| Ok(model.pnpmi_of_ids(a, b)?))?
-            }
-            _ => measures::score(options, &ids, |a, b| Ok(model.pair_counts(a, b)?))?,
+            TopicMeasure::Pnpmi => measures::mean_over_pairs(&ids, |a, b| {
+                Ok(model.pnpmi_of_ids(WordId::new(a), WordId::new(b))?)
+            })?,
+            _ => measures::score(options, &ids, |a, b| {
+                Ok(model.pair_counts(WordId::new(a), WordId::new(b))?)
+            })?,
         };
         Ok(scored)
     };
@@ -135,7 +93,7 @@ pub fn from_corpus(
     topics: &[Vec<String>],
     options: &TopicOptions,
     monitor: &Monitor,
-) -> Result<(Vec<TopicScore>, Report)> {
+) -> Result<(Vec<TopicScore>, Findings)> {
     options.check()?;
     let window = match options.measure {
         TopicMeasure::UMass => None,
@@ -145,21 +103,22 @@ pub fn from_corpus(
     let tokeniser = Tokeniser::new(reading.tokeniser.clone());
     let word =
         |entry: &str| <[String; 1]>::try_from(tokeniser.words(entry)).ok().map(|[word]| word);
-    let reach = options.reach();
-    let wanted = windows::Wanted::new(
+    let reach = options.for_topics(topics, |_| Ok(None))?.reach();
+    let wanted = windows::TopicWords::new(
         topics.iter().map(|topic| topic.iter().take(reach).filter_map(|entry| word(entry))),
     );
     let (counts, report) =
-        windows::count(corpus, (reading, &tokeniser), &wanted, (window, options.preset), monitor)?;
+        windows::count(corpus, reading, &wanted, window, options.preset, monitor)?;
 
     let unit =
         window.map_or(reading.context.to_string(), |tokens| format!("window of {tokens} tokens"));
+    let find = |entry: &str| {
+        Ok(word(entry)
+            .and_then(|word| wanted.id(word.as_bytes()))
+            .filter(|&id| counts.word(id) > 0))
+    };
+    let options = &options.for_topics(topics, find)?;
     let score = |topic: &Vec<String>| {
-        let find = |entry: &str| {
-            Ok(word(entry)
-                .and_then(|word| wanted.id(word.as_bytes()))
-                .filter(|&id| counts.word(id) > 0))
-        };
         let (mut scored, ids) = options.select(topic, &unit, find)?;
         let pair = |a, b| PairCounts {
             both: counts.pair(&wanted, a, b),
@@ -183,9 +142,28 @@ impl TopicOptions {
         Ok(())
     }
 
+    /// The options as they apply to these topics. gensim cuts them only if the first is too long.
+    fn for_topics(
+        &self,
+        topics: &[Vec<String>],
+        find: impl Fn(&str) -> Result<Option<u32>>,
+    ) -> Result<Self> {
+        let first = topics.first().map_or(&[][..], |first| first);
+        if self.preset != Preset::Gensim || first.len() > self.reach() {
+            return Ok(*self);
+        }
+        let known = first.iter().map(|entry| Ok(usize::from(find(entry)?.is_some())));
+        Ok(if known.sum::<Result<usize>>()? > self.top {
+            *self
+        } else {
+            Self { top: MAX_TOP, ..*self }
+        })
+    }
+
     /// How many entries may be used. gensim drops unknown words first, and so reaches further.
     fn reach(&self) -> usize {
-        self.top + if self.preset == Preset::Gensim { 100 } else { 0 }
+        const UNKNOWN_ALLOWED: usize = 100;
+        self.top + if self.preset == Preset::Gensim { UNKNOWN_ALLOWED } else { 0 }
     }
 
     /// The ids of the entries to score, and an account of the others.
@@ -219,4 +197,20 @@ impl TopicOptions {
         }
         Ok((scored, ids))
     }
+}
+
+/// Fails with the cause if no topic has a score. A mean of none is no result.
+pub fn check_some_scored(scores: &[TopicScore]) -> Result<()> {
+    let Some(first) = scores.first().filter(|_| scores.iter().all(|scored| scored.score.is_none()))
+    else {
+        return Ok(());
+    };
+    let cause = match first.unknown.first() {
+        Some(word) => format!("the counts lack their words, such as {word:?}"),
+        None => "each has fewer than two words".into(),
+    };
+    Err(Error::Invalid(format!(
+        "no topic can be scored: {cause}. Check that the topics are words of this corpus, split and \
+         cased as they are there"
+    )))
 }

@@ -1,123 +1,126 @@
-//! Files with one topic a line.
+//! Files of topics, as topic models' programs write them.
 
+use lexassoc_files::table::{Column, TableFormat, Wanted};
+use lexassoc_files::{Loaded, TextFile};
+
+use super::entries::Topic;
+use super::literal::Literal;
+use super::{lines, tables};
 use crate::Result;
-use crate::files::{SEPARATORS, Separator, TextFile, column_key, number};
 
-/// Reads topics: a line's entries stand between tabs, commas or semicolons, or else spaces.
-///
-/// It also reads JSON lists, MALLET's topic keys, a label like `Topic 3:` before the words, and
-/// a table whose header names the column with the words, or the columns `word1`, `word2`, ….
-pub fn read_topics(file: &TextFile) -> Result<Vec<Vec<String>>> {
-    let text = file.read()?;
-    let lines: Vec<_> = text
-        .lines()
-        .filter(|line| line.contains(char::is_alphanumeric) && !line.starts_with("# "))
-        .collect();
-    let header = (0..lines.len().min(6))
-        .find_map(|at| Some((at, Header::parse(lines[at], lines.get(at + 1)?)?)));
-    let topics: Vec<_> = match header {
-        _ if text.trim_start().starts_with('{') || is_nested(&text) => serde_json::from_str(&text)
-            .map_err(|cause| {
-                let problem =
-                    "this is not a JSON list of lists of words. Save it so, or a topic a line";
-                file.error(Some(cause.line() as u64), problem)
-            })?,
-        Some((at, header)) => lines[at + 1..].iter().map(|line| header.entries(line)).collect(),
-        None => lines.into_iter().map(entries).collect(),
+/// The topics of a file.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TopicFile {
+    /// At least one.
+    pub topics: Vec<Topic>,
+    /// The names of the cells of each topic's row, if it has one.
+    pub header: Vec<String>,
+}
+
+impl TopicFile {
+    /// Each topic's entries, as the scorers take them.
+    pub fn words(&self) -> Vec<Vec<String>> {
+        self.topics.iter().map(|topic| topic.words.clone()).collect()
+    }
+}
+
+/// Reads topics in any of the layouts that `docs/tables.md` lists, and refuses others. `column`
+/// names the column with the words, in a table that calls it something unusual.
+pub fn read_topics(file: &TextFile, column: Option<&str>) -> Result<TopicFile> {
+    let loaded = file.load()?;
+    let text = loaded.text()?;
+    let whole = text.as_deref().filter(|_| column.is_none()).and_then(Literal::parse);
+    let mut found = match whole.as_ref().and_then(of_literal) {
+        Some(topics) => TopicFile { topics, header: Vec::new() },
+        None => of_rows(&loaded, text, column)?,
     };
-    if topics.is_empty() {
-        return Err(file.error(None, "it has no topics. Each line should hold the words of one"));
+    if let Some(outliers) = found.topics.iter().position(|topic| topic.id.as_deref() == Some("-1"))
+    {
+        found.topics.remove(outliers);
+        file.note(
+            "topic -1 is BERTopic's outliers and no topic, so it is left out, of the mean too",
+        );
     }
-    Ok(topics)
-}
-
-fn is_nested(text: &str) -> bool {
-    let inside = text.trim_start().strip_prefix('[');
-    inside.is_some_and(|inside| {
-        inside.starts_with('\n') || inside.trim_start().starts_with(['[', '{', '('])
-    })
-}
-
-fn fields(separator: Separator, line: &str) -> Vec<String> {
-    separator.split(line).filter(|field| !field.is_empty()).map(String::from).collect()
-}
-
-fn entries(line: &str) -> Vec<String> {
-    if let Ok(list) = serde_json::from_str(line) {
-        return list;
+    if found.topics.is_empty() {
+        return Err(file
+            .error(None, "it has no topics. Each line should hold the words of one")
+            .into());
     }
-    let is_label =
-        |label: &str| column_key(label).trim_start_matches("topic").parse::<u64>().is_ok();
-    let labelled = line
-        .split_once(':')
-        .filter(|(label, rest)| is_label(label) && rest.starts_with([' ', '\t']));
-    let line = labelled.map_or(line, |(_, words)| words);
-    for separator in SEPARATORS {
-        match &fields(separator, line)[..] {
-            // One field of words, perhaps after the topic's number and weight.
-            [numbers @ .., words]
-                if words.contains(' ')
-                    && words.len() < line.trim().len()
-                    && numbers.iter().all(|n| number(n).is_some()) =>
-            {
-                return entries(words);
+    Ok(found)
+}
+
+/// A file that is one value: the topics, or a model that has them.
+fn of_literal(value: &Literal) -> Option<Vec<Topic>> {
+    match value {
+        Literal::Map(fields) => {
+            // BERTopic's `topics.json`, and OCTIS's output.
+            let inner = ["topic_representations", "topics"]
+                .iter()
+                .find_map(|name| fields.iter().find(|(key, _)| key == name));
+            if let Some((_, topics)) = inner {
+                return of_literal(topics);
             }
-            all @ [_, _, ..] => return all.to_vec(),
-            _ => {}
+            let is_id = |key: &str| key.parse::<i64>().is_ok() || lines::label(key).is_some();
+            let are_topics =
+                fields.iter().all(|(key, topic)| is_id(key) || matches!(topic, Literal::List(_)));
+            fields
+                .iter()
+                .map(|(id, topic)| Topic::of_literal(Some(id), topic).filter(|_| are_topics))
+                .collect()
+        }
+        Literal::List(items) => {
+            let is_nested = |item: &Literal| matches!(item, Literal::List(_) | Literal::Map(_));
+            let several = items.iter().map(|item| {
+                Topic::of_literal(None, item).filter(|t| is_nested(item) && t.words.len() > 1)
+            });
+            let several: Option<_> = several.collect();
+            let mixed = || {
+                items
+                    .iter()
+                    .map(|item| Topic::of_literal(None, item).filter(|_| is_nested(item)))
+                    .collect()
+            };
+            several.or_else(|| Topic::of_literal(None, value).map(|one| vec![one])).or_else(mixed)
+        }
+        _ => None,
+    }
+}
+
+fn of_rows(loaded: &Loaded, text: Option<String>, column: Option<&str>) -> Result<TopicFile> {
+    let mut wanted = match column {
+        Some(name) => Wanted::header(move |row| Column::required(&[name]).find(row).is_some()),
+        None => Wanted::optional_header(tables::is_header),
+    };
+    // R's `write.table` has spaces between quoted cells.
+    wanted.spaces_separate = text.as_ref().is_some_and(|text| text.starts_with('"'));
+    wanted.has_comments = true;
+    // Python's printed lists start like JSON, and are read as lines.
+    let is_printed = text.as_ref().is_some_and(|text| text.trim_start().starts_with("[('"));
+    let mut table = (!is_printed).then(|| loaded.table(wanted)).transpose()?;
+    if let Some(table) = table.as_mut().filter(|table| table.header().is_some() || column.is_some())
+    {
+        if let Some((topics, layout)) = tables::read(table, column)? {
+            loaded.file().note(format_args!("topics are read as {layout}"));
+            let has_rows = topics.iter().any(|topic| !topic.row.is_empty());
+            let header = table.header().filter(|_| has_rows).unwrap_or_default().into();
+            return Ok(TopicFile { topics, header });
+        }
+        if !matches!(table.format(), TableFormat::Delimited(_)) {
+            let remedy = "Give the column that has them with `columns`";
+            return Err(table.lacks("no column has topics' words", remedy).into());
         }
     }
-    fields(Separator::Spaces, line)
-}
-
-struct Header {
-    separator: Separator,
-    columns: Vec<usize>,
-}
-
-impl Header {
-    fn parse(line: &str, next: &str) -> Option<Self> {
-        const NAMES: &[&str] = &[
-            "topic",
-            "topics",
-            "words",
-            "topicwords",
-            "topwords",
-            "terms",
-            "keywords",
-            "representation",
-        ];
-        SEPARATORS.into_iter().filter(|&separator| separator != Separator::Spaces).find_map(
-            |separator| {
-                let keys: Vec<_> = separator.split(line).map(|name| column_key(&name)).collect();
-                let cells: Vec<_> = separator.split(next).collect();
-                let has_words = |at: &usize| {
-                    NAMES.contains(&&*keys[*at])
-                        && cells.get(*at).is_some_and(|cell| entries(cell).len() > 1)
-                };
-                let is_numbered = |at: &usize| {
-                    keys[*at].strip_prefix("word").is_some_and(|n| n.parse::<u32>().is_ok())
-                };
-                let numbered: Vec<_> = (0..keys.len()).filter(is_numbered).collect();
-                let is_wide = numbered.len() > 1
-                    && matches!(&*keys[numbered[0]], "word0" | "word1")
-                    && !cells.iter().any(|cell| cell.starts_with("word"));
-                let columns =
-                    if is_wide { numbered } else { vec![(0..keys.len()).rfind(has_words)?] };
-                Some(Self { separator, columns })
-            },
-        )
-    }
-
-    fn entries(&self, line: &str) -> Vec<String> {
-        let cells: Vec<_> = self.separator.split(line).collect();
-        let mut cells = self
-            .columns
+    // A sheet without a header is read as its lines would be.
+    let text = match (text, table) {
+        (None, Some(mut table)) => table
+            .all_rows()?
             .iter()
-            .filter_map(|&column| cells.get(column))
-            .filter(|cell| !cell.is_empty());
-        match self.columns[..] {
-            [_] => cells.next().map(|cell| entries(cell)).unwrap_or_default(),
-            _ => cells.map(|cell| cell.to_string()).collect(),
-        }
-    }
+            .map(|row| Vec::from_iter(row.cells()).join("\t") + "\n")
+            .collect(),
+        (text, _) => text.unwrap_or_default(),
+    };
+    let is_data = |line: &str| line.contains(char::is_alphanumeric) && !line.starts_with("# ");
+    let lines: Vec<_> = (1..).zip(text.lines()).filter(|(_, line)| is_data(line)).collect();
+    Ok(TopicFile { topics: lines::read(loaded.file(), &lines)?, header: Vec::new() })
 }

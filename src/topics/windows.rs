@@ -6,23 +6,23 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use lexassoc_build::corpus::{self, Consumer, Problem, Report};
-use lexassoc_build::{Corpus, Job, Monitor, Options};
-use lexassoc_model::text::{Tokeniser, Tokens};
+use lexassoc_build::{Corpus, Monitor, Options};
+use lexassoc_corpus::{Consumer, Findings, Problem};
+use lexassoc_model::text::Tokens;
 
-use super::Preset;
+use super::options::Preset;
 use crate::Result;
 
 /// The words of the topics, and the pairs that share one.
 #[derive(Debug, Default)]
-pub(super) struct Wanted {
+pub(super) struct TopicWords {
     ids: HashMap<Box<[u8]>, u32>,
     /// By word, in order: each word that shares a topic with it, and the index of their pair.
     partners: Vec<Vec<(u32, usize)>>,
     pairs: usize,
 }
 
-impl Wanted {
+impl TopicWords {
     pub fn new(topics: impl Iterator<Item = impl Iterator<Item = String>>) -> Self {
         let (mut wanted, mut pairs) = (Self::default(), Vec::new());
         for topic in topics {
@@ -52,7 +52,7 @@ impl Wanted {
 
     fn pair(&self, a: u32, b: u32) -> Option<usize> {
         let partners = &self.partners[a as usize];
-        partners.binary_search_by_key(&b, |partner| partner.0).ok().map(|at| partners[at].1)
+        partners.binary_search_by_key(&b, |&(word, _)| word).ok().map(|at| partners[at].1)
     }
 }
 
@@ -68,7 +68,7 @@ impl Counts {
         self.words[id as usize]
     }
 
-    pub fn pair(&self, wanted: &Wanted, a: u32, b: u32) -> u64 {
+    pub fn pair(&self, wanted: &TopicWords, a: u32, b: u32) -> u64 {
         wanted.pair(a, b).map_or(if a == b { self.word(a) } else { 0 }, |pair| self.pairs[pair])
     }
 }
@@ -76,47 +76,45 @@ impl Counts {
 /// Without a `window`, each text is one.
 pub(super) fn count(
     corpus: Corpus,
-    (options, tokeniser): (&Options, &Tokeniser),
-    wanted: &Wanted,
-    (window, preset): (Option<usize>, Preset),
+    options: &Options,
+    wanted: &TopicWords,
+    window: Option<usize>,
+    preset: Preset,
     monitor: &Monitor,
-) -> Result<(Counts, Report)> {
+) -> Result<(Counts, Findings)> {
     let mut total =
         Counts { windows: 0, words: vec![0; wanted.ids.len()], pairs: vec![0; wanted.pairs] };
-    let start = || {
-        Ok(Counter {
-            wanted,
-            window: window.map_or(u64::MAX, |tokens| tokens as u64),
-            forgetful: preset == Preset::Gensim,
-            counts: total.clone(),
-            length: 0,
-            hits: Vec::new(),
-            counted: 0,
-            present_until: vec![0; wanted.ids.len()],
-        })
+    let start = || Counter {
+        wanted,
+        window: window.map_or(u64::MAX, |tokens| tokens as u64),
+        forgetful: preset == Preset::Gensim,
+        counts: total.clone(),
+        length: 0,
+        hits: Vec::new(),
+        counted: 0,
+        present_until: vec![0; wanted.ids.len()],
     };
-    let (parts, report) = Job::run(&options.resources, monitor, |job| {
-        corpus::read(job, corpus, &options.read, (tokeniser, options.context), start, |counter| {
-            Ok(counter.counts)
-        })
-    })?;
-    for part in parts {
+    let (counters, report) = lexassoc_build::scan(corpus, options, monitor, start)?;
+    for Counter { counts: part, .. } in counters {
         total.windows += part.windows;
         let sums = total.words.iter_mut().chain(&mut total.pairs);
         sums.zip(part.words.iter().chain(&part.pairs)).for_each(|(sum, count)| *sum += count);
     }
     if total.windows == 0 {
-        return Err(lexassoc_build::Error::Corpus(format!(
-            "the corpus has no words: {}",
-            report.why_empty()
-        ))
-        .into());
+        return Err(lexassoc_build::Error::no_words(&report).into());
     }
     Ok((total, report))
 }
 
+/// A topic word in a text.
+#[derive(Debug, Clone, Copy)]
+struct Hit {
+    position: u64,
+    word: u32,
+}
+
 struct Counter<'a> {
-    wanted: &'a Wanted,
+    wanted: &'a TopicWords,
     window: u64,
     /// Whether a word is forgotten when any copy of it leaves the window, as in gensim.
     forgetful: bool,
@@ -124,7 +122,7 @@ struct Counter<'a> {
     /// The tokens of the current text so far.
     length: u64,
     /// Its recent topic words and their positions. The first `counted` are done.
-    hits: Vec<(u64, u32)>,
+    hits: Vec<Hit>,
     counted: usize,
     /// By word, the first window after the last that is known to hold it. Windows are numbered on
     /// from text to text, so this is never cleared.
@@ -136,13 +134,14 @@ impl Counter<'_> {
     fn count_hits(&mut self, end: usize, last: u64) {
         let (base, mut oldest) = (self.counts.windows, 0);
         for index in self.counted..end {
-            let (position, word) = self.hits[index];
+            let Hit { position, word } = self.hits[index];
             let first = (position + 1).saturating_sub(self.window);
-            oldest += self.hits[oldest..index].iter().take_while(|hit| hit.0 < first).count();
+            oldest +=
+                self.hits[oldest..index].iter().take_while(|hit| hit.position < first).count();
             let in_window = &self.hits[oldest..index];
             let earlier_copy =
-                self.forgetful.then(|| in_window.iter().find(|hit| hit.1 == word)).flatten();
-            let until = base + earlier_copy.map_or(position, |hit| hit.0).min(last) + 1;
+                self.forgetful.then(|| in_window.iter().find(|hit| hit.word == word)).flatten();
+            let until = base + earlier_copy.map_or(position, |hit| hit.position).min(last) + 1;
             let from = self.present_until[word as usize].max(base + first);
             if until <= from {
                 continue;
@@ -159,9 +158,9 @@ impl Counter<'_> {
                     .for_each(|&(other, pair)| self.counts.pairs[pair] += overlap(other));
                 continue;
             }
-            for (at, &(_, other)) in in_window.iter().enumerate() {
+            for (at, &Hit { word: other, .. }) in in_window.iter().enumerate() {
                 if let Some(pair) = self.wanted.pair(word, other)
-                    && in_window[..at].iter().all(|hit| hit.1 != other)
+                    && in_window[..at].iter().all(|hit| hit.word != other)
                 {
                     self.counts.pairs[pair] += overlap(other);
                 }
@@ -177,19 +176,21 @@ impl Consumer for Counter<'_> {
         /// A long text is counted as it goes, and not held.
         const MAX_WAITING: usize = 4096;
         for index in range {
-            self.hits.extend(self.wanted.id(tokens.bytes(index)).map(|word| (self.length, word)));
+            self.hits.extend(
+                self.wanted.id(tokens.bytes(index)).map(|word| Hit { position: self.length, word }),
+            );
             self.length += 1;
         }
         if self.hits.len() - self.counted > MAX_WAITING {
             if self.window == u64::MAX {
                 self.count_hits(self.hits.len(), 0);
                 // Where a word stands does not matter in a window without end.
-                self.hits.sort_unstable_by_key(|hit| hit.1);
-                self.hits.dedup_by_key(|hit| hit.1);
+                self.hits.sort_unstable_by_key(|hit| hit.word);
+                self.hits.dedup_by_key(|hit| hit.word);
                 self.counted = self.hits.len();
             } else if let Some(last) = self.length.checked_sub(self.window) {
                 self.count_hits(
-                    self.hits.partition_point(|hit| hit.0 <= last).max(self.counted),
+                    self.hits.partition_point(|hit| hit.position <= last).max(self.counted),
                     last,
                 );
             }

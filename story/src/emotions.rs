@@ -6,7 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use candle_core::Tensor;
 use fastrand::Rng;
-use lexassoc::files::{Column, TextFile};
+use lexassoc::files::TextFile;
+use lexassoc::files::table::{Column, Row};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -14,9 +15,9 @@ use crate::folder::{Folder, Kind};
 use crate::nn::{Linear, Weights, binary_cross_entropy, passes, sigmoid};
 use crate::pretrained::{Encoded, Encoder, LongStories, Pretrained, report_cut};
 use crate::progress::Progress;
-use crate::run::{Output, Plan, Run, Schedule};
+use crate::run::{Course, Output, Run, Schedule};
 use crate::stats::auc;
-use crate::stories::{Place, Story, tidy, truth};
+use crate::stories::{Origin, Story, tidy, truth};
 
 pub const NAMES: [&str; 8] =
     ["joy", "trust", "fear", "surprise", "sadness", "disgust", "anger", "anticipation"];
@@ -30,7 +31,7 @@ pub struct Labelled {
     context: String,
     sentence: String,
     felt: [bool; 8],
-    place: Place,
+    place: Origin,
 }
 
 /// Reads Story Commonsense, or any table with a sentence and a column for each emotion. The rows of
@@ -42,8 +43,8 @@ pub fn read(file: &TextFile) -> Result<Vec<Labelled>> {
         _ => Column::required(&NAMES[i - 2..=i - 2]),
     });
     let (shared, mut joined) = (Arc::new(file.clone()), BTreeMap::new());
-    for (line, [text, context, cells @ ..]) in file.table()?.rows(&columns)? {
-        let place = Place(shared.clone(), line);
+    for Row { line, cells: [text, context, cells @ ..] } in file.load()?.rows(&columns)? {
+        let place = Origin(shared.clone(), line);
         // Character#sentence//context, with each part quoted as CSV once more.
         let parts = text.split_once('#').and_then(|(_, rest)| rest.rsplit_once("//"));
         let [sentence, context] = parts.map_or([&*text, &context], Into::into).map(|part| {
@@ -137,7 +138,7 @@ impl Emotions {
 
 /// What came of `emotions-train`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Report {
+pub struct EmotionsTraining {
     /// The sentences trained on.
     pub sentences: usize,
     /// The sentences of the test file that were not trained on.
@@ -156,7 +157,7 @@ pub fn train(
     (schedule, output): (&Schedule, &Output),
     long: LongStories,
     progress: Progress,
-) -> Result<Report> {
+) -> Result<EmotionsTraining> {
     let trained: hashbrown::HashSet<_> =
         examples.iter().map(|e| (&e.context, &e.sentence)).collect();
     tests.retain(|test| !trained.contains(&(&test.context, &test.sentence)));
@@ -175,7 +176,7 @@ pub fn train(
     let network = Network::new(model, &mut weights)?;
     let sizes = texts.iter().map(|text| text.ids.len()).collect();
     let learning_rate = model.config.learning_rate();
-    let plan = Plan { name: "emotions", schedule, learning_rate, sizes, batch: 32 };
+    let plan = Course { name: "emotions", schedule, learning_rate, sizes, batch: 32 };
     let tensors = run.fit(plan, weights, |batch, noise| {
         let logits =
             network.logits(&Vec::from_iter(batch.iter().map(|&i| &texts[i])), Some(noise))?;
@@ -187,7 +188,7 @@ pub fn train(
     let cases = |i: usize| scores.iter().zip(&tests).map(move |(p, test)| (p[i], test.felt[i]));
     let each: BTreeMap<_, _> = (0..8).map(|i| (NAMES[i], auc(cases(i)))).collect();
     run.finish(Kind::Emotions, &model.files(&tensors, "")?)?;
-    Ok(Report {
+    Ok(EmotionsTraining {
         sentences: examples.len(),
         test_sentences: tests.len(),
         micro_auc: auc((0..8).flat_map(cases)),

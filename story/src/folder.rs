@@ -1,19 +1,18 @@
 //! The folders that training writes: some files, and a manifest with the checksum of each.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
-use std::io::Write;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use lexassoc::building::named::named_enum;
+use lexassoc::files::{Delivery, Workspace, disk, named_enum};
 use serde::{Deserialize, Serialize};
 
 const MANIFEST: &str = "story.json";
 const FORMAT_NAME: &str = "lexassoc-story";
 /// Weights mean nothing apart from the code that computes their inputs, so a change to that code
 /// needs a new version, and the old one kept.
-const FORMAT_VERSION: u64 = 1;
+const FORMAT_VERSION: u64 = 2;
 
 /// Files by name.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -99,7 +98,13 @@ impl Folder {
 
     /// The paths of its files.
     pub fn paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.manifest.files.keys().map(|name| &**name).chain([MANIFEST]).map(|n| self.path.join(n))
+        self.manifest
+            .files
+            .keys()
+            .map(|name| &**name)
+            .filter(|name| !name.contains('/'))
+            .chain([MANIFEST])
+            .map(|n| self.path.join(n))
     }
 
     /// A file, checked against its checksum.
@@ -111,8 +116,8 @@ impl Folder {
         Ok(bytes)
     }
 
-    /// Writes a new folder, and syncs it.
-    pub fn write(path: &Path, kind: Kind, files: &Files) -> std::io::Result<()> {
+    /// Writes a folder, in place of any of ours that is at the output.
+    pub fn write(output: &mut Workspace, kind: Kind, files: &Files) -> Result<()> {
         let manifest = serde_json::to_vec_pretty(&Manifest {
             format: FORMAT_NAME.into(),
             format_version: FORMAT_VERSION,
@@ -122,16 +127,13 @@ impl Folder {
                 .map(|(name, bytes)| (name.clone(), crc32fast::hash(bytes)))
                 .collect(),
         })?;
-        fs::create_dir(path)?;
+        let mut delivery = Delivery::default();
         for (name, bytes) in files.iter().chain([(&MANIFEST.into(), &manifest)]) {
-            write_synced(&path.join(name), bytes)?;
+            disk::write(&output.staging().join(name), bytes)?;
+            delivery.files.push(output.output().join(name));
         }
-        File::open(path)?.sync_all()
+        let old = Self::open_any(output.output())?;
+        delivery.obsolete.extend(old.iter().flat_map(Self::paths));
+        Ok(output.publish(&delivery)?)
     }
-}
-
-pub fn write_synced(path: &Path, bytes: &[u8]) -> std::io::Result<()> {
-    let mut file = File::create(path)?;
-    file.write_all(bytes)?;
-    file.sync_all()
 }

@@ -35,5 +35,7 @@ fn main() -> std::process::ExitCode {
         std::env::set_var("CANDLE_BARRIER_POOL_SPIN_LIMIT", "100");
     }
     // On one of rayon's threads, each of the many short parallel steps starts without a hand-over.
-    rayon::scope(|_| lexassoc::cli::parse_and_run(std::env::args_os(), cli::Cli::run)).into()
+    let definition = <cli::Cli as clap::CommandFactory>::command();
+    rayon::scope(|_| lexassoc::cli::parse_and_run(definition, std::env::args_os(), cli::Cli::run))
+        .into()
 }

@@ -10,7 +10,7 @@ use crate::folder::Kind;
 use crate::nn::{Fill, LayerNorm, Linear, Tensors, Weights, cross_entropy, passes, select};
 use crate::pretrained::{Encoded, Encoder, LongStories, Pretrained, report_cut};
 use crate::progress::Progress;
-use crate::run::{Output, Plan, Run, Schedule};
+use crate::run::{Course, Output, Run, Schedule};
 use crate::stories::Story;
 
 const MASKED_SHARE: f32 = 0.15;
@@ -89,7 +89,7 @@ fn measure(model: &Pretrained, tensors: &Tensors, texts: &[Encoded]) -> Result<O
 
 /// What came of `pretrain`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Report {
+pub struct Pretraining {
     /// The stories trained on.
     pub stories: usize,
     /// The stories held out.
@@ -106,7 +106,7 @@ pub fn pretrain(
     (schedule, output): (&Schedule, &Output),
     long: LongStories,
     progress: Progress,
-) -> Result<Report> {
+) -> Result<Pretraining> {
     let [texts, held] = sides.each_ref().map(|stories| {
         stories.iter().map(|story| story.encode(model, long)).collect::<Result<Vec<_>>>()
     });
@@ -120,12 +120,12 @@ pub fn pretrain(
     let loss_before = measure(model, &weights.tensors(), &held)?;
     let sizes = texts.iter().map(|text| text.ids.len()).collect();
     let learning_rate = model.config.learning_rate();
-    let plan = Plan { name: "masked words", schedule, learning_rate, sizes, batch: 32 };
+    let plan = Course { name: "masked words", schedule, learning_rate, sizes, batch: 32 };
     let tensors = run.fit(plan, weights, |batch, noise| {
         let batch: Vec<_> = batch.iter().map(|&i| &texts[i]).collect();
         Ok(network.losses(&batch, noise, true)?.mean_all()?)
     })?;
     let loss_after = measure(model, &tensors, &held)?;
     run.finish(Kind::Encoder, &model.files(&tensors, "")?)?;
-    Ok(Report { stories: texts.len(), held_out: held.len(), loss_before, loss_after })
+    Ok(Pretraining { stories: texts.len(), held_out: held.len(), loss_before, loss_after })
 }

@@ -123,7 +123,7 @@ fn paths_that_are_no_model() {
     }
     sandbox.write(
         "g/manifest.json",
-        sandbox.read("g/manifest.json").replace("\"format_version\": 1", "\"format_version\": 99"),
+        sandbox.read("g/manifest.json").replace("\"format_version\": 2", "\"format_version\": 99"),
     );
     sandbox.fails("pair g cat dog", &["version 99", "Upgrade"]);
 }

@@ -202,7 +202,7 @@ fn a_scorer_learns_from_the_context_and_knows_its_model() {
     sandbox.ok("build corpus.txt -o other --min-count 3");
     sandbox.fails("cloze other pets.csv --scorer scorer", &["another model"]);
     let text = sandbox.read("scorer");
-    sandbox.write("scorer", text.replace("\"format_version\":1", "\"format_version\":9"));
+    sandbox.write("scorer", text.replace("\"format_version\":2", "\"format_version\":9"));
     sandbox.fails("cloze m pets.csv --scorer scorer", &["version 9", "Upgrade"]);
     sandbox.write("scorer", text.replace("\"learnt_sentiment\":[", "\"learnt_sentiment\":[1,"));
     sandbox.fails("cloze m pets.csv --scorer scorer", &["not a whole scorer"]);

@@ -5,7 +5,7 @@ use std::path::Path;
 use lexassoc::export::{Matrix, MatrixKind};
 use lexassoc::{MeasureKind, Model, NeighborQuery, TextScorer};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, with};
 
 /// Asks a model everything. Errors are fine; returns how many queries gave one.
 pub fn ask_everything(path: &Path, words: &[&str]) -> usize {
@@ -21,7 +21,7 @@ pub fn ask_everything(path: &Path, words: &[&str]) -> usize {
         for (kind, smoothing) in [(MeasureKind::G2, 1.0), (MeasureKind::Ppmi, 0.75)] {
             let query = model
                 .measure(kind, smoothing, 1.0)
-                .map(|measure| NeighborQuery { measure, ..Default::default() });
+                .map(|measure| with(NeighborQuery::default(), |query| query.measure = measure));
             results.push(query.and_then(|query| model.neighbors_of(&[a, b], &query)).is_ok());
         }
     }

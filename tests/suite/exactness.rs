@@ -1,16 +1,35 @@
 //! Builds, merges and queries against the naive counter.
 
-use lexassoc::building::cluster::{self, Coordinator, STAGES};
-use lexassoc::model::format::manifest::Thresholds;
-use lexassoc::{Corpus, MergeOptions, Model, Monitor, Options, Resolver, Resources, TextScorer};
+use lexassoc::building::cluster::{self, Coordinator, Stage};
+use lexassoc::model::Thresholds;
+use lexassoc::{
+    Corpus, MeasureKind, MergeOptions, Model, Monitor, NeighborQuery, Options, Resolver, Resources,
+    TextScorer,
+};
 use proptest::prelude::*;
 
 use crate::naive::Naive;
-use crate::support::{Files, Sandbox, random_paragraphs, seeded};
+use crate::support::{Files, Sandbox, random_paragraphs, seeded, with};
 
 fn resources(threads: usize, memory: u64) -> Resources {
     fail::cfg("no-memory-floor", "return").unwrap();
-    Resources { threads: Some(threads), memory: Some(memory), ..Resources::default() }
+    with(Resources::default(), |given| {
+        (given.threads, given.memory) = (Some(threads), Some(memory))
+    })
+}
+
+fn thresholds(min_count: u64, min_pair_count: u64, max_words: Option<u32>) -> Thresholds {
+    with(Thresholds::default(), |given| {
+        (given.min_count, given.min_pair_count, given.max_words) =
+            (min_count, min_pair_count, max_words);
+    })
+}
+
+fn options(thresholds: Thresholds, no_counts: bool) -> Options {
+    with(Options::default(), |options| {
+        (options.thresholds, options.no_counts) = (thresholds, no_counts);
+        options.resources = resources(1, 1 << 30);
+    })
 }
 
 fn build(sandbox: &Sandbox, name: &str, paragraphs: &[String], options: &Options) -> Files {
@@ -32,13 +51,12 @@ fn check_every_way(
     tight: Resources,
 ) {
     let sandbox = Sandbox::new();
-    let options =
-        Options { thresholds, no_counts, resources: resources(1, 1 << 30), ..Options::default() };
+    let options = options(thresholds, no_counts);
     let expected = build(&sandbox, "plain", paragraphs, &options);
     Naive::count(paragraphs, thresholds).check(&Model::open(sandbox.path("plain")).unwrap());
 
     let reversed: Vec<_> = paragraphs.iter().rev().cloned().collect();
-    let spilling = Options { resources: tight.clone(), ..options.clone() };
+    let spilling = with(options.clone(), |options| options.resources = tight.clone());
     assert!(
         build(&sandbox, "spilled", &reversed, &spilling) == expected,
         "the spilled build differs"
@@ -46,34 +64,25 @@ fn check_every_way(
 
     let (mut models, mut files) = (Vec::new(), Vec::new());
     for (index, part) in paragraphs.chunks(paragraphs.len().div_ceil(3)).enumerate() {
-        let thresholds =
-            Thresholds { min_count: 1, min_pair_count: 1 + index as u64, max_words: None };
-        build(
-            &sandbox,
-            &format!("part{index}"),
-            part,
-            &Options { thresholds, no_counts: false, ..options.clone() },
-        );
+        let thresholds = self::thresholds(1, 1 + index as u64, None);
+        build(&sandbox, &format!("part{index}"), part, &self::options(thresholds, false));
         sandbox.write(&format!("{index}.txt"), part.join("\n"));
         models.push(sandbox.path(&format!("part{index}")));
         files.push(sandbox.path(&format!("{index}.txt")));
     }
-    let (min_count, min_pair_count) = (Some(thresholds.min_count), Some(thresholds.min_pair_count));
-    let merging = MergeOptions {
-        min_count,
-        min_pair_count,
-        no_counts,
-        resources: tight.clone(),
-        ..MergeOptions::default()
-    };
+    let merging = with(MergeOptions::default(), |merging| {
+        merging.min_count = Some(thresholds.min_count);
+        merging.min_pair_count = Some(thresholds.min_pair_count);
+        merging.max_words = thresholds.max_words;
+        merging.no_counts = no_counts;
+        merging.resources = tight.clone();
+    });
     lexassoc::merge(&models, &sandbox.path("merged"), &merging, &Monitor::default()).unwrap();
     assert!(sandbox.files("merged") == expected, "the merge differs");
 
-    let (mut coordinator, monitor) = (
-        Coordinator::start(&files, &sandbox.path("tasks"), &options, 3).unwrap(),
-        Monitor::default(),
-    );
-    for stage in STAGES {
+    let (mut coordinator, monitor) =
+        (Coordinator::start(&files, &sandbox.path("tasks"), &options).unwrap(), Monitor::default());
+    for &stage in Stage::ALL {
         for task in coordinator.pending(stage, &monitor).unwrap() {
             cluster::run(coordinator.board(), stage, task, &tight, &monitor).unwrap();
             coordinator.copy_ready(&monitor).unwrap();
@@ -91,10 +100,11 @@ proptest! {
         seed: u64,
         (paragraphs, words, longest) in (30..500usize, 2..3000u32, 1..60usize),
         (min_count, min_pair_count, no_counts) in (1..4u64, 1..4u64, any::<bool>()),
+        max_words in proptest::option::of(2..200u32),
         (threads, memory) in (1..5usize, 8_000..200_000u64),
     ) {
         let paragraphs = random_paragraphs(seed, paragraphs, words, longest);
-        let thresholds = Thresholds { min_count, min_pair_count, max_words: None };
+        let thresholds = thresholds(min_count, min_pair_count, max_words);
         prop_assume!(Naive::count(&paragraphs, thresholds).words.values().any(|&count| count >= min_count));
         check_every_way(&paragraphs, thresholds, no_counts, resources(threads, memory));
     }
@@ -102,8 +112,8 @@ proptest! {
     #[test]
     fn queries_match_their_definitions(seed: u64, min_count in 1..4u64, no_counts: bool, k in 1..80usize, length in 1..300usize) {
         let (sandbox, paragraphs) = (Sandbox::new(), random_paragraphs(seed, 400, 500, 40));
-        let thresholds = Thresholds { min_count, ..Thresholds::default() };
-        build(&sandbox, "model", &paragraphs, &Options { thresholds, no_counts, ..Options::default() });
+        let thresholds = thresholds(min_count, 2, None);
+        build(&sandbox, "model", &paragraphs, &options(thresholds, no_counts));
         let (model, naive) = (Model::open(sandbox.path("model")).unwrap(), Naive::count(&paragraphs, thresholds));
 
         for cue in naive.words.keys().filter(|word| naive.is_known(word)).step_by(9) {
@@ -114,6 +124,20 @@ proptest! {
             prop_assert_eq!(found.len(), best.len().min(k));
             for (neighbor, pnpmi) in found.iter().zip(best) {
                 prop_assert!((neighbor.pnpmi - pnpmi).abs() < 2e-5 && (naive.pnpmi(cue, &neighbor.word) - pnpmi).abs() < 4e-5);
+            }
+        }
+
+        let cues = naive.words.keys().filter(|word| !no_counts && naive.is_known(word)).step_by(31);
+        for (cue, &kind) in cues.flat_map(|cue| MeasureKind::ALL.iter().map(move |kind| (cue, kind))) {
+            let is_candidate = |word: &&&str| *word != cue && naive.is_known(word) && naive.both(cue, word) >= 2;
+            let mut best: Vec<_> = naive.words.keys().filter(is_candidate).map(|word| naive.score(kind, cue, word)).collect();
+            best.retain(|&score| score > 0.0 || ![MeasureKind::Pnpmi, MeasureKind::Ppmi, MeasureKind::G2].contains(&kind));
+            best.sort_by(|a, b| b.total_cmp(a));
+            let query = with(NeighborQuery::default(), |query| (query.k, query.measure) = (k, model.measure(kind, 1.0, 1.0).unwrap()));
+            let found = model.neighbors_of(&[cue], &query).unwrap();
+            prop_assert_eq!(found.len(), best.len().min(k), "{}", kind);
+            for (neighbor, score) in found.iter().zip(best) {
+                prop_assert!((neighbor.score - score).abs() < 2e-5 && (naive.score(kind, cue, &neighbor.word) - score).abs() < 4e-5, "{}", kind);
             }
         }
 
@@ -144,7 +168,7 @@ fn ids_past_16_bits_and_counts_past_16_bits() {
     paragraphs.extend((0..300).map(|n| {
         (69_900..69_940).map(|i| format!("y{}", (i + n * 7) % 2100)).collect::<Vec<_>>().join(" ")
     }));
-    let thresholds = Thresholds { min_count: 2, min_pair_count: 1, max_words: None };
+    let thresholds = thresholds(2, 1, None);
     check_every_way(&paragraphs, thresholds, false, resources(2, 1 << 20));
 }
 

@@ -106,13 +106,37 @@ fn a_kill_at_any_moment_leaves_a_whole_model_and_the_next_build_cleans_up() {
 }
 
 #[test]
-fn parts_that_a_kill_left_in_an_empty_folder_do_not_block_it() {
-    let sandbox = Sandbox::with_g();
-    sandbox.write("m/pnpmi-01234567.bin", "half a model");
-    sandbox.write(".m.lexassoc-work/lock", "");
-    sandbox.fails("build missing.txt -o m", &["missing.txt"]);
-    sandbox.ok(&format!("build g.txt -o m {ALL}"));
-    assert_eq!(sandbox.files("m"), sandbox.files("g"));
+fn each_write_of_every_other_output_fails_in_turn() {
+    let sandbox = crate::cloze::demo();
+    sandbox.write("pets.csv", crate::cloze::pet_stories(false));
+    for (command, names) in [
+        ("export m --format tsv -o out/x.tsv.gz", &["x.tsv.gz"][..]),
+        ("export m --format parquet -o out/x.parquet", &["x.parquet"]),
+        ("export m --format npz -o out/x.npz --force", &["x.npz", "x.vocab.txt"]),
+        ("export m --format mtx -o out/x.mtx --force", &["x.mtx", "x.vocab.txt"]),
+        ("export m --format glove -o out --force", &["cooccurrence.bin", "vocab.txt"]),
+        ("report m -o out/x.html", &["x.html"]),
+        ("cloze m stories.csv --predictions out/x.csv", &["x.csv"]),
+        ("cloze-train m pets.csv --folds 2 -o out/x.json", &["x.json"]),
+    ] {
+        let _ = std::fs::remove_dir_all(sandbox.path("out"));
+        names.iter().for_each(|name| sandbox.write(&format!("out/{name}"), "old"));
+        let old = sandbox.files("out");
+        for passing in 0.. {
+            let run = sandbox
+                .command(command)
+                .env("FAILPOINTS", format!("disk={passing}*off->1*return"))
+                .output();
+            let run = Run::from(run.unwrap());
+            assert_eq!(sandbox.names("out"), names, "{command}");
+            if run.code == Some(0) {
+                assert!(passing > 3 && sandbox.files("out").values().all(|bytes| bytes != b"old"));
+                break;
+            }
+            run.failed(&["cannot ", "out"]);
+            assert_eq!(sandbox.files("out"), old, "{command}: {}", run.err);
+        }
+    }
 }
 
 /// A build that has its output locked, and waits for more input.
@@ -123,27 +147,35 @@ fn waiting_build(sandbox: &Sandbox) -> Child {
         .spawn()
         .unwrap();
     child.stdin.as_ref().unwrap().write_all(b"new words\n").unwrap();
-    while !sandbox.path(".g.lexassoc-work/model").exists() {
+    while !sandbox.path(".g.lexassoc-work/new").exists() {
         std::thread::sleep(Duration::from_millis(5));
     }
     child
 }
 
 #[test]
-fn ctrl_c_cleans_up_even_while_waiting_for_input() {
+fn a_signal_leaves_nothing_even_while_waiting() {
     let sandbox = Sandbox::with_g();
-    let (old, mut child) = (sandbox.files("g"), waiting_build(&sandbox));
-    let _still_open = child.stdin.take();
-    sandbox.shell(&format!("kill -INT {}", child.id())).succeeded();
-    Run::from(child.wait_with_output().unwrap()).failed(&["interrupted"]);
-    assert_eq!((sandbox.files("g"), sandbox.names("").len()), (old, 2));
+    let old = sandbox.files("g");
+    for signal in ["INT", "TERM", "HUP"] {
+        let mut export = sandbox.command("export g --format npz -o x.npz");
+        let export = export.env("FAILPOINTS", "disk=sleep(300)").spawn().unwrap();
+        let mut build = waiting_build(&sandbox);
+        let _still_open = build.stdin.take();
+        while !sandbox.path(".x.npz.lexassoc-work").exists() {}
+        for child in [export, build] {
+            sandbox.shell(&format!("kill -{signal} {}", child.id())).succeeded();
+            Run::from(child.wait_with_output().unwrap()).failed(&["interrupted"]);
+        }
+        assert_eq!((&sandbox.files("g"), sandbox.names("").len()), (&old, 2));
+    }
 }
 
 #[test]
 fn two_builds_cannot_mix_and_an_open_model_outlives_its_replacement() {
     let sandbox = Sandbox::with_g();
     let (model, child) = (Model::open(sandbox.path("g")).unwrap(), waiting_build(&sandbox));
-    sandbox.fails(&format!("build g.txt -o ./g/ --force {ALL}"), &["another build"]);
+    sandbox.fails(&format!("build g.txt -o ./g/ --force {ALL}"), &["another command"]);
     Run::from(child.wait_with_output().unwrap()).succeeded();
     assert_eq!(sandbox.json("verify g")["words"], 2);
     assert_eq!(model.neighbors("car", 1).unwrap()[0].word, "road");

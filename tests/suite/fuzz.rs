@@ -1,13 +1,13 @@
 //! Mutation fuzzing of every reader. `make fuzz` runs it for far longer.
 
-use lexassoc::building::corpus::{Format, Input, ReadOptions, preview};
 use lexassoc::cloze::{Lexicon, read_stories};
+use lexassoc::corpus::{Format, Input, ReadOptions, Reading, preview};
 use lexassoc::files::TextFile;
-use lexassoc::model::text::{Split, Tokeniser};
+use lexassoc::model::text::Tokeniser;
 
 use crate::damage::ask_everything;
 use crate::samples::{documents, in_every_format};
-use crate::support::{ALL, Sandbox, random_paragraphs, repository};
+use crate::support::{ALL, Sandbox, random_paragraphs, repository, with};
 
 const SNIPPETS: &[&str] = &[
     "<",
@@ -88,8 +88,9 @@ fn corpus_readers() {
     fuzz(&seeds, false, |_, bytes, random| {
         sandbox.write("input", bytes);
         let format = random.choice(Format::ALL).copied().filter(|_| random.u32(..4) == 0);
-        let options =
-            ReadOptions { format, replace_invalid: random.u32(..4) > 0, ..ReadOptions::default() };
+        let options = with(ReadOptions::default(), |options| {
+            (options.format, options.replace_invalid) = (format, random.u32(..4) > 0);
+        });
         let context = random
             .choice(["paragraph", "sentence", "document", "block:3"])
             .unwrap()
@@ -97,8 +98,7 @@ fn corpus_readers() {
             .unwrap();
         preview(
             &Input::named(&sandbox.path("input")).unwrap(),
-            &options,
-            (&tokeniser, context),
+            Reading { options: &options, tokeniser: &tokeniser, context },
             usize::MAX,
         )
         .is_ok()
@@ -115,19 +115,17 @@ fn other_readers() {
         "good\t1.9\t0.9\t[1, 2]\nbad;-2,5\n",
         "word1,word2,score\ncat,dog,7\n",
         "id\ttopic\n1\ta b c\nTopic 2: d, e\n",
+        r#"{"0": [["cat", 0.3], ('dog', 0.2)], "1": ["car", "road"]}"#,
+        "[{\"word1\": \"cat\", \"word2\": \"dog\", \"score\": 7},\n {\"word1\": \"a\", \"word2\": \"b\", \"score\": 1}]",
     ];
     fuzz(&seeds.map(|seed| seed.into()), false, |index, bytes, _| {
         sandbox.write("input", bytes);
         let file = TextFile::from(sandbox.path("input"));
         let stories = read_stories(&file).is_ok();
-        let _ = file.stop_words(Split::Words);
-        [
-            stories,
-            stories,
-            Lexicon::read(&file).is_ok(),
-            lexassoc::read_rated_pairs(&file).is_ok(),
-            lexassoc::topics::read_topics(&file).is_ok(),
-        ][index]
+        let _ = lexassoc::inputs::read_stop_list(&file);
+        let rated = lexassoc::read_rated_pairs(&file, &[]).is_ok();
+        let topics = lexassoc::topics::read_topics(&file, None).is_ok();
+        [stories, stories, Lexicon::read(&file).is_ok(), rated, topics, topics, rated][index]
     });
 }
 

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use lexassoc::Model;
-use lexassoc::model::format::manifest::Thresholds;
+use lexassoc::model::Thresholds;
 use lexassoc::model::format::pnpmi::dequantise;
+use lexassoc::{MeasureKind, Model, Term, WordId};
 
 pub struct Naive<'a> {
     pub paragraphs: u64,
     pub words: BTreeMap<&'a str, u64>,
+    pub tokens: HashMap<&'a str, u64>,
     pub pairs: HashMap<[&'a str; 2], u64>,
     pub thresholds: Thresholds,
 }
@@ -18,17 +19,59 @@ impl<'a> Naive<'a> {
         let mut naive = Self {
             paragraphs: paragraphs.len() as u64,
             words: BTreeMap::new(),
+            tokens: HashMap::new(),
             pairs: HashMap::new(),
             thresholds,
         };
         for paragraph in paragraphs {
             let words: BTreeSet<_> = paragraph.split(' ').collect();
+            paragraph.split(' ').for_each(|word| *naive.tokens.entry(word).or_default() += 1);
             for &a in &words {
                 *naive.words.entry(a).or_default() += 1;
                 words.range(..a).for_each(|&b| *naive.pairs.entry([a, b]).or_default() += 1);
             }
         }
+        if let Some(most) = thresholds.max_words {
+            naive.words = naive.ranked().into_iter().take(most as usize).collect();
+            naive.pairs.retain(|pair, _| pair.iter().all(|word| naive.words.contains_key(word)));
+        }
         naive
+    }
+
+    fn ranked(&self) -> Vec<(&'a str, u64)> {
+        let mut ranked: Vec<_> = self.words.iter().map(|(&word, &count)| (word, count)).collect();
+        ranked.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        ranked
+    }
+
+    /// A measure of two known words that meet, from its textbook formula.
+    pub fn score(&self, measure: MeasureKind, a: &str, b: &str) -> f64 {
+        let [both, a_all, b_all, n] =
+            [self.both(a, b), self.words[a], self.words[b], self.paragraphs]
+                .map(|count| count as f64);
+        let expected = a_all * b_all / n;
+        let pmi = (both / expected).ln();
+        let cell = |seen: f64, row: f64, column: f64| {
+            if seen == 0.0 { 0.0 } else { seen * (seen * n / row / column).ln() }
+        };
+        match measure.name() {
+            "pnpmi" => self.pnpmi(a, b),
+            "npmi" if both == n => 1.0,
+            "npmi" => pmi / -(both / n).ln(),
+            "pmi" => pmi,
+            "ppmi" => pmi.max(0.0),
+            "t-score" => (both - expected) / both.sqrt(),
+            "logdice" => 14.0 + (2.0 * both / (a_all + b_all)).log2(),
+            "conditional" => both / a_all,
+            "g2" => {
+                let sum = cell(both, a_all, b_all)
+                    + cell(a_all - both, a_all, n - b_all)
+                    + cell(b_all - both, n - a_all, b_all)
+                    + cell(n - a_all - b_all + both, n - a_all, n - b_all);
+                2.0 * sum * pmi.signum()
+            }
+            other => panic!("{other} has no definition here"),
+        }
     }
 
     pub fn both(&self, a: &str, b: &str) -> u64 {
@@ -53,10 +96,10 @@ impl<'a> Naive<'a> {
     /// Compares every word, count and value.
     pub fn check(&self, model: &Model) {
         let totals = model.totals();
-        let mut expected: Vec<_> = self.words.iter().map(|(&word, &count)| (word, count)).collect();
-        expected.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        let mut expected = self.ranked();
         expected.retain(|(word, _)| model.has_counts() || self.is_known(word));
-        let found: Vec<_> = (0..totals.vocabulary)
+        let found: Vec<_> = model
+            .ids()
             .map(|id| (model.word(id).unwrap(), model.word_count(id).unwrap()))
             .collect();
         assert!(found == expected, "the vocabularies differ");
@@ -64,11 +107,9 @@ impl<'a> Naive<'a> {
 
         let (mut counted, mut positive, mut block) = (0, 0, Default::default());
         for (row, &(a, _)) in (0..).zip(&found) {
-            let term = if self.is_known(a) {
-                lexassoc::Term::Known(row)
-            } else {
-                lexassoc::Term::Rare(row)
-            };
+            let id = WordId::new(row);
+            let term = if self.is_known(a) { Term::Known(id) } else { Term::Rare(id) };
+            assert_eq!(model.token_count(id).unwrap(), Some(self.tokens[a]));
             assert_eq!(model.term(a).unwrap(), term);
             if self.is_known(a) {
                 model.pnpmi_row(row).unwrap().for_each(0..u32::MAX, |column, value| {

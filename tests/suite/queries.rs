@@ -26,7 +26,7 @@ fn pairs_have_their_values() {
     }
     assert_eq!(
         sandbox.json("pair g cat car"),
-        json!({"a": "cat", "b": "car", "pnpmi": 0.0, "status": "unseen", "count": 0, "npmi": -1.0})
+        json!({"a": "cat", "b": "car", "pnpmi": 0.0, "status": "unseen", "count": 0, "npmi": -1.0, "count_a": 3, "count_b": 2, "scores": {"pnpmi": 0.0}})
     );
 }
 
@@ -114,7 +114,7 @@ fn cohesion_and_tightness() {
     assert_eq!(unknown["unknown"], json!(["zebra"]));
     assert_eq!(
         sandbox.json("cohesion g the cat"),
-        json!({"sum": 0.0, "mean": null, "pairs": 0, "unknown": []})
+        json!({"sum": 0.0, "mean": null, "pairs": 0, "unknown": [], "status": "too_short"})
     );
     sandbox.write("stop.txt", "\u{FEFF}# mine\r\nCAT\r\n");
     assert_eq!(
@@ -173,7 +173,7 @@ fn pair_files_as_people_save_them() {
         assert_near(&sandbox.json("cohesion g --input texts")["sum"], 0.7483708, 5e-5);
     }
     for (texts, mentions) in [
-        (&b"{\"x\": \"cat\", \"y\": \"dog\"}\n"[..], ["line 1", "JSON"]),
+        (&b"{\"x\": \"cat\", \"y\": \"dog\"}\n"[..], ["x, y", "--columns"]),
         (b"text1,text2\ncat, then dog,pet\n", ["line 2", "quotation marks"]),
         (b"c\0a\0t\0\t\0d\0o\0g\0\n\0", ["texts", "utf-16le"]),
     ] {

@@ -1,25 +1,22 @@
-//! Tests on `../shared/data`, which is not part of the project. They say so where it is missing.
+//! Tests on `../shared/data`, which is not part of the project. `make test` runs them where it is there.
 
 use std::io::{BufRead, BufReader, BufWriter, Write};
 
 use crate::support::{Sandbox, assert_near, repository};
 
 /// A sandbox in which `data` is the shared data.
-fn with_data() -> Option<Sandbox> {
+fn with_data() -> Sandbox {
     let data = repository("../shared/data");
-    if !data.is_dir() {
-        // Past the test harness, which would hide it.
-        std::io::stderr().write_all(b"skipped: ../shared/data is not here\n").unwrap();
-        return None;
-    }
+    assert!(data.is_dir(), "../shared/data is not here");
     let sandbox = Sandbox::new();
     std::os::unix::fs::symlink(data, sandbox.path("data")).unwrap();
-    Some(sandbox)
+    sandbox
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn wiki50_has_the_totals_of_its_peers_and_sensible_scores() {
-    let Some(sandbox) = with_data() else { return };
+    let sandbox = with_data();
     let mut corpus = BufWriter::new(std::fs::File::create(sandbox.path("wiki50.txt")).unwrap());
     for name in ["enwiki", "simplewiki", "wikinews"] {
         let file =
@@ -42,7 +39,7 @@ fn wiki50_has_the_totals_of_its_peers_and_sensible_scores() {
     assert_near(&sandbox.json("pair m coffee tea")["pnpmi"], 0.5375, 5e-5);
     let parts = lexassoc::Model::open(sandbox.path("m")).unwrap().manifest().parts.clone();
     let bytes = |kind| parts[&kind].bytes;
-    use lexassoc::model::format::part::PartKind::{Counts, Pnpmi, Strongest};
+    use lexassoc::model::PartKind::{Counts, Pnpmi, Strongest};
     assert!(
         bytes(Pnpmi) + bytes(Strongest) <= 4 * 44_213_587
             && bytes(Counts) <= 2 * info["counted_pairs"].as_u64().unwrap()
@@ -50,14 +47,16 @@ fn wiki50_has_the_totals_of_its_peers_and_sensible_scores() {
 
     assert_near(&sandbox.json("evaluate m data/relatedness/men.tsv")["spearman"], 0.656, 0.002);
     assert_eq!(sandbox.json_lines("topics data/topics/lau2016.tsv --model m").len(), 600);
+    assert_eq!(sandbox.json_lines("tightness m data/readability/clear.xlsx").len(), 4724);
     let [csv, tsv] =
         ["csv", "tsv"].map(|form| sandbox.json(&format!("cloze m data/cloze/val-2016.{form}")));
     assert!(csv == tsv && csv["stories"] == 1871 && csv["accuracy"].as_f64().unwrap() > 0.62);
 }
 
 #[test]
+#[ignore = "needs ../shared/data"]
 fn no_sample_has_markup_among_its_frequent_words() {
-    let Some(sandbox) = with_data() else { return };
+    let sandbox = with_data();
     const MARKUP: &[&str] = &[
         "ref",
         "amp",

@@ -184,6 +184,24 @@ fn parquet(texts: Vec<String>) -> Vec<u8> {
     writer.into_inner().unwrap()
 }
 
+/// A table of strings under a header.
+pub fn parquet_table<const N: usize>(rows: &[[&str; N]]) -> Vec<u8> {
+    let fields = rows[0].map(|name| format!("REQUIRED BINARY {name} (STRING);")).concat();
+    let schema = parquet::schema::parser::parse_message_type(&format!("message m {{ {fields} }}"));
+    let mut writer =
+        SerializedFileWriter::new(Vec::new(), Arc::new(schema.unwrap()), Default::default())
+            .unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    for index in 0..N {
+        let values: Vec<_> = rows[1..].iter().map(|row| ByteArray::from(row[index])).collect();
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<ByteArrayType>().write_batch(&values, None, None).unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    writer.into_inner().unwrap()
+}
+
 /// Documents of punctuated prose with some accents, made of random words.
 pub fn documents(count: usize) -> Vec<Vec<String>> {
     let sentences = crate::support::random_paragraphs(5, count * 9, 2000, 25);

@@ -4,19 +4,21 @@ use std::process::Stdio;
 
 use crate::support::{ALL, G, Run, Sandbox, assert_mentions, random_paragraphs};
 
-/// Runs a command, and checks its peak memory against a budget of 32M where `/proc` shows it.
-fn within_32m(sandbox: &Sandbox, line: &str) -> Run {
+/// Runs a command with a budget of 32M, and checks its memory all the while. That leaves out mapped
+/// files, the program among them, which the system can take back at any time.
+pub fn within_32m(sandbox: &Sandbox, line: &str) -> Run {
+    /// The budget, and what the FST's builder and the allocator take under any budget.
+    const ALLOWED_KB: f64 = (32.0 + 16.0) * 1024.0;
     let mut child = sandbox.command(&format!("{line} --memory 32M")).spawn().unwrap();
+    let mut samples = Vec::new();
     while child.try_wait().unwrap().is_none() {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let peak = status
-            .split("VmHWM:")
-            .nth(1)
-            .and_then(|rest| rest.split_whitespace().next()?.parse::<f64>().ok());
-        assert!(peak.unwrap_or(0.0) / 1024.0 <= 1.15 * 32.0 + 64.0, "{peak:?} kB");
-        std::thread::sleep(std::time::Duration::from_millis(5));
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let held = status.split("RssAnon:").nth(1).and_then(|rest| rest.split_whitespace().next());
+        samples.extend(held.map(|kilobytes| kilobytes.parse::<f64>().unwrap()));
+        std::thread::sleep(std::time::Duration::from_millis(1));
     }
+    let peak = samples.into_iter().reduce(f64::max).expect("/proc shows the memory");
+    assert!(peak <= ALLOWED_KB, "{peak} kB");
     child.wait_with_output().unwrap().into()
 }
 
@@ -71,12 +73,16 @@ fn a_paragraph_of_too_many_words() {
 #[test]
 fn hundreds_of_spills_with_few_files_open() {
     let sandbox = Sandbox::new();
-    sandbox.write("c.txt", random_paragraphs(3, 6000, 3000, 30).join("\n"));
+    sandbox.write("c.txt", random_paragraphs(3, 20_000, 300, 30).join("\n"));
     let expected = sandbox.built("c.txt");
-    let script = format!(
-        "ulimit -n 32; FAILPOINTS=no-memory-floor=return \"$0\" build - -o m --memory 2K --threads 2 --tmp tmp {ALL} < c.txt"
-    );
-    sandbox.shell(&script).succeeded();
+    let build = |failpoints: &str| {
+        sandbox.shell(&format!(
+            "ulimit -n 32; FAILPOINTS='no-memory-floor=return{failpoints}' \"$0\" build - -o m --memory 2K --threads 2 --tmp tmp {ALL} < c.txt"
+        ))
+    };
+    // It gets as far as its 200th spill.
+    build(";spill=199*off->return").failed(&["interrupted"]);
+    build("").succeeded();
     assert!(sandbox.files("m") == expected);
     assert_eq!(
         (sandbox.names("tmp").len(), sandbox.names("")),
@@ -115,4 +121,12 @@ fn a_build_that_plainly_cannot_fit_stops_after_reading() {
     };
     run("").failed(&["Expecting to need", "free", "--no-disk-check"]);
     run("--no-disk-check").succeeded();
+}
+
+#[test]
+fn the_default_budget_fits_a_limit_on_address_space() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.txt", random_paragraphs(3, 60_000, 50_000, 80).join("\n"));
+    sandbox.shell("ulimit -v 600000; \"$0\" build c.txt -o m").succeeded();
+    assert_eq!(sandbox.json("info m")["paragraphs"], 60_000);
 }

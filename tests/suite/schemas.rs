@@ -26,19 +26,21 @@ fn are_generated_from_the_types() {
 fn fit_real_output() {
     let sandbox = demo();
     sandbox.write("pairs", "doctor hospital 9\ndoctor zebra 1\ne-mail tea 2\ndoctor pharmacy 5\n");
+    sandbox.write("topics", "doctor hospital nurse\ntea zebra\n");
     sandbox.write("pets.csv", pet_stories(false));
     sandbox.write("texts/a.txt", "Tea. The. Coffee.");
     sandbox.write("texts/b.pdf", "%PDF-1");
-    let commands: [(&str, &[&str]); 12] = [
+    let commands: [(&str, &[&str]); 14] = [
+        ("build", &["build corpus.txt texts -o bare --no-counts --context block:9"]),
         (
-            "info",
+            "frequency",
             &[
-                "build corpus.txt -o bare --no-counts --context block:9",
-                "info m --top 2",
-                "verify m",
-                "merge m -o again",
+                "frequency m tea zebra e-mail",
+                "frequency m -k 2",
+                "frequency m --input pairs --columns 1",
             ],
         ),
+        ("info", &["info m --top 2", "verify m", "merge m -o again"]),
         ("preview", &["preview texts"]),
         (
             "pair",
@@ -50,8 +52,11 @@ fn fit_real_output() {
         ),
         ("neighbors", &["neighbors m tea", "neighbors bare tea"]),
         ("cohesion", &["cohesion m 'tea zebra' coffee --explain", "cohesion m the tea"]),
-        ("tightness", &["tightness m texts"]),
-        ("topics", &["topics pairs --model m", "topics pairs --corpus corpus.txt"]),
+        (
+            "tightness",
+            &["tightness m texts", "tightness m stories.csv --text-field InputSentence1"],
+        ),
+        ("topics", &["topics topics --model m", "topics topics --corpus corpus.txt"]),
         ("evaluate", &["evaluate m pairs"]),
         ("export", &["export m --format npz -o m.npz", "export m --format tsv -o m.tsv"]),
         ("cloze-train", &["cloze-train m pets.csv -o scorer"]),

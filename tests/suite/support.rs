@@ -67,3 +67,16 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
         ..Default::default()
     }
 }
+
+/// `value` after a change. The library's options can grow, so they have no literals.
+pub fn with<T>(mut value: T, change: impl FnOnce(&mut T)) -> T {
+    change(&mut value);
+    value
+}
+
+/// The rows of CSV as RFC 4180 has it, by a reader that is not ours.
+pub fn csv_rows(text: &str) -> Vec<Vec<String>> {
+    assert!(text.ends_with("\r\n"));
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
+    reader.deserialize().map(Result::unwrap).collect()
+}

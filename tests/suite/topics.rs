@@ -99,7 +99,42 @@ fn topic_files_as_tools_write_them() {
     sandbox.write("topics", r#"[["cat", "dog"], ["car", "road"]]"#);
     assert_eq!(sandbox.json_lines("topics topics --model g")[1]["topic"], json!(["car", "road"]));
     sandbox.write("topics", r#"[[["cat", 0.2], ["dog", 0.1]]]"#);
-    sandbox.fails("topics topics --model g", &["line 1", "lists of words"]);
+    assert_eq!(sandbox.json("topics topics --model g")["topic"], json!(["cat", "dog"]));
+}
+
+#[test]
+fn two_topics_in_every_layout() {
+    let sandbox = Sandbox::with_g();
+    for text in [
+        // gensim's print_topics, printed whole and in a loop
+        "[(0, '0.310*\"cat\" + 0.220*\"dog\" + 0.120*\"pet\"'), (1, '0.350*\"car\" + 0.210*\"road\" + 0.110*\"fuel\"')]",
+        "Topic 0: 0.310*\"cat\" + 0.220*\"dog\" + 0.120*\"pet\"\nTopic 1: 0.350*\"car\" + 0.210*\"road\" + 0.110*\"fuel\"\n",
+        // BERTopic's get_topic_info and get_topics
+        "Topic,Count,Name,Representation\n-1,3,-1_milk,\"['milk', 'shop']\"\n0,3,0_cat,\"['cat', 'dog', 'pet']\"\n1,2,1_car,\"['car', 'road', 'fuel', '']\"\n",
+        r#"{"0": [["cat",0.3],["dog",0.2],["pet",0.1]], "1": [["car",0.3],["road",0.2],["fuel",0.1]]}"#,
+        // R's topicmodels, tidytext and stm
+        "\"\",\"Topic 1\",\"Topic 2\"\n\"1\",\"cat\",\"car\"\n\"2\",\"dog\",\"road\"\n\"3\",\"pet\",\"fuel\"\n",
+        "topic,term,beta\n1,pet,0.12\n2,car,0.35\n1,cat,0.31\n1,dog,0.22\n2,road,0.21\n2,fuel,0.11\n",
+        "Topic 1 Top Words:\n \t Highest Prob: cat, dog, pet \n \t FREX: milk, bone \nTopic 2 Top Words:\n \t Highest Prob: car, road, fuel \n \t FREX: price, shop \n",
+        // OCTIS and pandas
+        r#"{"topics": [["cat", "dog", "pet"], ["car", "road", "fuel"]]}"#,
+        ",0,1,2\n0,cat,dog,pet\n1,car,road,fuel\n",
+        "topic,label,top_terms,n\n0,Pets,\"cat, dog, pet\",4\n1,Driving,\"car, road, fuel\",3\n",
+        "Topic 0:\ncat dog pet\nTopic 1:\ncar road fuel\n",
+    ] {
+        sandbox.write("topics", text);
+        for flags in ["", "--split-whitespace"] {
+            let scores = sandbox.json_lines(&format!("topics topics --corpus g.txt {flags}"));
+            assert_eq!(scores.len(), 2, "{text}");
+            assert_near(&scores[0]["score"], 0.2306, 1e-4);
+            assert_near(&scores[1]["score"], 0.5556, 1e-4);
+        }
+    }
+    sandbox.write("topics", "zebra yak\ncat gnu\n");
+    sandbox.fails("topics topics --model g", &["no topic can be scored", "zebra"]);
+    sandbox.write("topics", "cat dog\ncar road fuel price\n");
+    let scored = sandbox.json_lines("topics topics --model g --preset gensim --top 3");
+    assert_eq!(scored[1]["topic"], json!(["car", "road", "fuel", "price"]));
 }
 
 /// Builds every window, as gensim does if `forgetful`.

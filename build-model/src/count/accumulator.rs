@@ -6,7 +6,11 @@ use hashbrown::HashMap;
 use lexassoc_model::simd::{self, set_bits};
 
 use super::top::{TOP, TopCounts};
-use super::{NEAR, Pages};
+use crate::pages::Pages;
+
+/// Ids under this are "near": they fit 16 bits with a value to spare, and make up nearly all of
+/// any text. The others are "far".
+pub(super) const NEAR: u32 = u16::MAX as u32;
 
 const COLUMNS: usize = 1 << 16;
 const GROUPS: usize = COLUMNS / 64;
@@ -74,12 +78,12 @@ impl Accumulator {
         &mut self,
         row: u32,
         floor: u64,
-        fill: impl FnOnce(&mut Row<C, SPARSE>) -> Result<(), E>,
+        fill: impl FnOnce(&mut RowSums<C, SPARSE>) -> Result<(), E>,
     ) -> Result<Cells<'_>, E> {
         let Self { table, occupied, staged, far, far_cells, columns, counts } = self;
         let table: &mut [C; COLUMNS] =
             bytemuck::cast_slice_mut(table).first_chunk_mut().expect("u64 is the widest");
-        let mut sums = Row { table, occupied, staged, waiting: 0, far };
+        let mut sums = RowSums { table, occupied, staged, waiting: 0, far };
         fill(&mut sums)?;
         sums.count_staged(0..sums.waiting);
 
@@ -149,7 +153,7 @@ impl Accumulator {
 }
 
 /// A row that is being added up.
-pub(crate) struct Row<'a, C, const SPARSE: bool> {
+pub(crate) struct RowSums<'a, C, const SPARSE: bool> {
     table: &'a mut [C; COLUMNS],
     occupied: &'a mut [u64; GROUPS],
     staged: &'a mut [u16; STAGED + STRIDE],
@@ -157,7 +161,7 @@ pub(crate) struct Row<'a, C, const SPARSE: bool> {
     far: &'a mut HashMap<u32, u64>,
 }
 
-impl<C: Counter, const SPARSE: bool> Row<'_, C, SPARSE> {
+impl<C: Counter, const SPARSE: bool> RowSums<'_, C, SPARSE> {
     #[inline(always)]
     pub fn add(&mut self, column: u32, count: u64) {
         if column < NEAR {

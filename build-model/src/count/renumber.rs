@@ -10,19 +10,29 @@ use lexassoc_model::format::{Malformed, counts};
 use multiversion::multiversion;
 
 use super::accumulator::{Accumulator, Counter};
-use super::{Pages, Sources, Spill};
-use crate::build::Plan;
+use super::rows::Sources;
+use super::spill::Spill;
+use crate::Job;
 use crate::job::Queue;
-use crate::matrix::RowFile;
+use crate::pages::Pages;
+use crate::plan::Plan;
+use crate::row_file::RowFile;
 use crate::scratch::Scratch;
 use crate::vocabulary::{DROPPED, Run};
-use crate::{Error, Job, Result, Unit};
+use lexassoc_files::{Error, Result, Unit};
+
+/// Some of a model's words: their ids there, and a run whose local ids count from the first.
+pub(crate) struct WordRange {
+    pub ids: Range<u32>,
+    pub run: Run,
+}
 
 /// Adds `matrix` to `sources`. Its vocabulary was joined as `runs`, from the `first_run`th on.
 pub(crate) fn renumber(
     job: &Job,
     matrix: &RowFile,
-    (runs, first_run): (&[(Range<u32>, Run)], usize),
+    runs: &[WordRange],
+    first_run: usize,
     plan: &Plan,
     scratch: &Scratch,
     sources: &mut Sources,
@@ -31,19 +41,19 @@ pub(crate) fn renumber(
     // all of them, unless the budget is under 32 bytes a word.
     let window_ids = (job.budget.bytes() / 32).max(1);
     let mut windows: Vec<Range<usize>> = Vec::new();
-    for (index, (ids, _)) in runs.iter().enumerate() {
+    for (index, WordRange { ids, .. }) in runs.iter().enumerate() {
         match windows.last_mut() {
-            Some(last) if u64::from(ids.end - runs[last.start].0.start) <= window_ids => {
+            Some(last) if u64::from(ids.end - runs[last.start].ids.start) <= window_ids => {
                 last.end += 1
             }
             _ => windows.push(index..index + 1),
         }
     }
     let load = |window: &Range<usize>| {
-        let mut ids = NewIds { first: runs[window.start].0.start, ids: Vec::new() };
-        ids.ids.reserve_exact((runs[window.end - 1].0.end - ids.first) as usize);
+        let mut ids = NewIds { first: runs[window.start].ids.start, ids: Vec::new() };
+        ids.ids.reserve_exact((runs[window.end - 1].ids.end - ids.first) as usize);
         for index in window.clone() {
-            ids.ids.extend(plan.vocabulary.renumbering(first_run + index, &runs[index].1)?);
+            ids.ids.extend(plan.vocabulary.renumbering(first_run + index, &runs[index].run)?);
         }
         Result::<_>::Ok(ids)
     };
@@ -51,7 +61,7 @@ pub(crate) fn renumber(
         let columns = load(columns)?;
         for rows in &windows[index..] {
             let rows = load(rows)?;
-            job.monitor.stage("renumbering", Some(rows.ids.len() as u64), Unit::Words);
+            job.monitor().stage("renumbering", Some(rows.ids.len() as u64), Unit::Words);
             let blocks = matrix.blocks(rows.old(), job.budget.buffer_bytes().min(512 << 10))?;
             let queue = Queue::new(&blocks);
             let spills = job.workers(|| {
@@ -62,24 +72,23 @@ pub(crate) fn renumber(
                     matrix.read(block.clone(), &mut buffer)?;
                     for old in buffer.ids().filter(|&old| rows.get(old) != DROPPED) {
                         let row = rows.get(old);
-                        let most =
-                            plan.vocabulary.classes.0[plan.vocabulary.classes.index_of(row)].count;
+                        let most = plan.vocabulary.classes.count_of(row);
                         let cells = buffer
                             .get(old)
-                            .and_then(counts::Row::new)
+                            .and_then(counts::CountRow::new)
                             .map_err(|_| Error::garbled(&matrix.path))?;
                         if !pending.has_room(cells.len()) {
                             pending.spill(job, plan, scratch, &mut spills, cells.len())?;
                         }
-                        add_row(&mut pending, cells, [old, row], most, &columns)
+                        add_row(&mut pending, cells, RowIds { old, new: row }, most, &columns)
                             .map_err(|_| Error::garbled(&matrix.path))?;
                     }
-                    job.monitor.advance(block.len() as u64);
+                    job.monitor().advance(block.len() as u64);
                 }
                 pending.spill(job, plan, scratch, &mut spills, 0).map(|()| spills)
             })?;
             sources.spills.extend(spills.concat());
-            sources.spill(job, (&plan.vocabulary.classes, &plan.shards), scratch)?;
+            sources.spill(job, plan, scratch)?;
         }
     }
     Ok(())
@@ -102,21 +111,41 @@ impl NewIds {
     }
 }
 
+#[derive(Clone, Copy)]
+struct RowIds {
+    old: u32,
+    new: u32,
+}
+
+/// A cell whose column has become its row.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Flipped {
+    /// Its row above its column, to sort by.
+    place: u64,
+    count: u64,
+}
+
+impl Flipped {
+    fn row(&self) -> u32 {
+        (self.place >> 32) as u32
+    }
+}
+
 /// Renumbered cells that wait to be put in row order.
 struct Pending {
     limit: usize,
     accumulator: Accumulator,
-    block: counts::Block,
+    block: counts::CountBlock,
     /// The cells that stayed, as encoded rows, and where each row is.
     stayed: Vec<u8>,
     rows: Vec<(u32, Range<usize>)>,
-    /// For each cell that flipped: its row above its column, and its count.
-    flipped: Pages<[u64; 2]>,
+    flipped: Pages<Flipped>,
     flips: usize,
 }
 
 impl Pending {
-    const FLIP_BYTES: usize = size_of::<[u64; 2]>();
+    const FLIP_BYTES: usize = size_of::<Flipped>();
 
     fn new(limit: usize) -> Self {
         let (block, stayed, rows) = Default::default();
@@ -140,7 +169,7 @@ impl Pending {
         cells: usize,
     ) -> Result<()> {
         if !self.rows.is_empty() {
-            self.rows.sort_unstable_by_key(|row| row.0);
+            self.rows.sort_unstable_by_key(|&(row, _)| row);
             let rows = self.rows.iter().map(|(row, bytes)| (*row, &self.stayed[bytes.clone()]));
             spills.push(Spill::write(job, &plan.shards, scratch, rows, |bytes, out| {
                 out.extend_from_slice(bytes)
@@ -148,16 +177,16 @@ impl Pending {
         }
         if self.flips > 0 {
             let flipped = &mut self.flipped[..self.flips];
-            flipped.sort_unstable_by_key(|cell| cell[0]);
-            let rows = flipped
-                .chunk_by(|a, b| a[0] >> 32 == b[0] >> 32)
-                .map(|cells| ((cells[0][0] >> 32) as u32, cells));
-            let mut row = (Vec::new(), Vec::new());
+            flipped.sort_unstable_by_key(|cell| cell.place);
+            let rows =
+                flipped.chunk_by(|a, b| a.row() == b.row()).map(|cells| (cells[0].row(), cells));
+            let (mut columns, mut numbers) = (Vec::new(), Vec::new());
             spills.push(Spill::write(job, &plan.shards, scratch, rows, |cells, out| {
-                row.0.clear();
-                row.1.clear();
-                row.extend(cells.iter().map(|&[key, count]| (key as u32, count)));
-                counts::encode(&row.0, &row.1, out);
+                columns.clear();
+                numbers.clear();
+                columns.extend(cells.iter().map(|cell| cell.place as u32));
+                numbers.extend(cells.iter().map(|cell| cell.count));
+                counts::encode(&columns, &numbers, out);
             })?);
         }
         (self.stayed, self.rows, self.flips) = Default::default();
@@ -168,8 +197,8 @@ impl Pending {
     #[inline(always)]
     fn add<C: Counter, const SPARSE: bool>(
         &mut self,
-        cells: counts::Row,
-        [old, row]: [u32; 2],
+        cells: counts::CountRow,
+        RowIds { old, new: row }: RowIds,
         columns: &NewIds,
     ) -> Result<(), Malformed> {
         let Self { accumulator, block, stayed, rows, flipped, flips, .. } = self;
@@ -183,7 +212,8 @@ impl Pending {
                     column if column < row => sums.add(column, count),
                     DROPPED => {}
                     column => {
-                        flipped[*flips] = [u64::from(column) << 32 | u64::from(row), count];
+                        let place = u64::from(column) << 32 | u64::from(row);
+                        flipped[*flips] = Flipped { place, count };
                         *flips += 1;
                     }
                 })
@@ -202,8 +232,8 @@ impl Pending {
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn add_row(
     pending: &mut Pending,
-    cells: counts::Row,
-    ids: [u32; 2],
+    cells: counts::CountRow,
+    ids: RowIds,
     most: u64,
     columns: &NewIds,
 ) -> Result<(), Malformed> {

@@ -6,13 +6,14 @@ use lexassoc_model::format::counts;
 use multiversion::multiversion;
 
 use super::accumulator::{Accumulator, Cells, Counter};
-use super::sequencer::{Extent, Sequencer};
+use super::sequencer::{Encoded, Extent, Sequencer};
 use super::slice::{Slice, SliceRows};
-use super::{Shards, Spill};
+use super::spill::Spill;
+use crate::Job;
 use crate::job::Queue;
+use crate::plan::Plan;
 use crate::scratch::Records;
-use crate::vocabulary::Classes;
-use crate::{Job, Result};
+use lexassoc_files::Result;
 
 /// A row with no count above this has so few cells that scanning the table for them is slower.
 const SPARSE_COUNT: u64 = 12;
@@ -49,39 +50,41 @@ impl Sources {
     pub fn sum_into<S: RowSink>(
         &self,
         job: &Job,
-        (classes, shards): (&Classes, &Shards),
+        plan: &Plan,
         wanted: Range<usize>,
         sink: &S,
     ) -> Result<()> {
+        let (classes, shards) = (&plan.vocabulary.classes, &plan.shards);
         let (queue, sequencer) = (Queue::new(&shards.rows[wanted.clone()]), Sequencer::new());
         let work = || {
-            let (mut accumulator, mut block) = (Accumulator::new(), counts::Block::default());
+            let (mut accumulator, mut block) = (Accumulator::new(), counts::CountBlock::default());
             while let Some((turn, rows)) = queue.take() {
                 job.check()?;
                 let shard = wanted.start + turn;
                 let submit = |piece: S::Piece, end: u32| {
-                    let extent = sink.extent(&piece);
-                    let placed =
-                        sequencer.submit(job, turn, end == rows.end, ((piece, end), extent))?;
-                    placed.into_iter().try_for_each(|((piece, end), at)| sink.write(piece, end, at))
+                    let encoded = Encoded { size: sink.extent(&piece), piece, end };
+                    let placed = sequencer.submit(job, turn, end == rows.end, encoded)?;
+                    placed
+                        .into_iter()
+                        .try_for_each(|(next, at)| sink.write(next.piece, next.end, at))
                 };
                 let mut readers = self.open(job, shard, rows.start)?;
                 let (mut piece, mut from) = (sink.piece(shard, rows.start), rows.start);
                 while let Some(row) = readers.next_row(from).filter(|&row| row < rows.end) {
-                    if sink.extent(&piece).iter().sum::<u64>()
-                        > 2 * job.budget.buffer_bytes() as u64
-                    {
+                    let size = sink.extent(&piece);
+                    if size.pnpmi + size.counts > 2 * job.budget.buffer_bytes() as u64 {
                         submit(std::mem::replace(&mut piece, sink.piece(shard, row)), row)?;
                     }
                     let most = match self.spills[..] {
                         [] => readers.slices.iter().map(|slice| slice.paragraphs(row) as u64).sum(),
-                        _ => classes.0[classes.index_of(row)].count,
+                        _ => classes.count_of(row),
                     };
                     if most > 0 {
                         let cells = sum_row(
                             &mut readers,
                             row,
-                            (sink.floor(), most),
+                            sink.floor(),
+                            most,
                             &mut accumulator,
                             &mut block,
                         )?;
@@ -90,7 +93,7 @@ impl Sources {
                     from = row + 1;
                 }
                 submit(piece, rows.end)?;
-                job.monitor.advance(shards.pairs[shard]);
+                job.monitor().advance(shards.pairs[shard]);
             }
             Ok(())
         };
@@ -128,7 +131,7 @@ impl Readers<'_> {
         row: u32,
         floor: u64,
         accumulator: &'a mut Accumulator,
-        block: &mut counts::Block,
+        block: &mut counts::CountBlock,
     ) -> Result<Cells<'a>> {
         accumulator.sum::<C, SPARSE, _>(
             row,
@@ -140,7 +143,7 @@ impl Readers<'_> {
                 }
                 for spill in &mut self.spills {
                     while spill.key() == Some(row.into()) {
-                        let cells = counts::Row::new(spill.bytes());
+                        let cells = counts::CountRow::new(spill.bytes());
                         cells
                             .and_then(|cells| {
                                 cells.for_each(0..row, block, |column, count| {
@@ -162,11 +165,11 @@ impl Readers<'_> {
 fn sum_row<'a>(
     readers: &mut Readers,
     row: u32,
-    bounds: (u64, u64),
+    floor: u64,
+    most: u64,
     accumulator: &'a mut Accumulator,
-    block: &mut counts::Block,
+    block: &mut counts::CountBlock,
 ) -> Result<Cells<'a>> {
-    let (floor, most) = bounds;
     match most {
         ..=SPARSE_COUNT => readers.sum::<u8, true>(row, floor, accumulator, block),
         _ if most <= u8::MAX.into() => readers.sum::<u8, false>(row, floor, accumulator, block),

@@ -3,51 +3,69 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use crate::job::lock;
-use crate::{Job, Result};
+use crate::Job;
+use lexassoc_corpus::crew::lock;
+use lexassoc_files::Result;
 
-/// A piece's size or position in each of two files.
-pub(super) type Extent = [u64; 2];
+/// How many pieces may wait for their turn, for each thread. It bounds their memory.
+const EARLY_PIECES: usize = 3;
+
+/// A piece's size, or its position, in each of the two matrices. A spill has only counts.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Extent {
+    pub pnpmi: u64,
+    pub counts: u64,
+}
+
+/// Some consecutive rows of a shard, encoded.
+pub(super) struct Encoded<T> {
+    pub piece: T,
+    /// The row after its last.
+    pub end: u32,
+    pub size: Extent,
+}
 
 pub(super) struct Sequencer<T>(Mutex<State<T>>);
 
 struct State<T> {
-    /// The shard whose pieces go next.
+    /// The shard whose pieces go next, and their position.
     turn: usize,
-    end: Extent,
+    position: Extent,
     /// Last pieces of later shards.
-    early: BTreeMap<usize, (T, Extent)>,
+    early: BTreeMap<usize, Encoded<T>>,
 }
 
 impl<T> Sequencer<T> {
     pub fn new() -> Self {
-        Self(Mutex::new(State { turn: 0, end: [0; 2], early: BTreeMap::new() }))
+        Self(Mutex::new(State { turn: 0, position: Extent::default(), early: BTreeMap::new() }))
     }
 
     /// Hands in a piece of a shard, and returns the pieces that now have a position, for the caller
-    /// to write. It waits while too many are ahead of their turn, which bounds their memory.
+    /// to write. It waits while too many are ahead of their turn.
     pub fn submit(
         &self,
         job: &Job,
         shard: usize,
         is_last: bool,
-        piece: (T, Extent),
-    ) -> Result<Vec<(T, Extent)>> {
-        let mut state = loop {
+        encoded: Encoded<T>,
+    ) -> Result<Vec<(Encoded<T>, Extent)>> {
+        let mut state = job.wait_for(|| {
             let state = lock(&self.0);
-            if state.turn == shard || (is_last && state.early.len() < 3 * job.budget.threads()) {
-                break state;
-            }
-            drop(state);
-            job.pause()?;
-        };
-        let State { turn, end, early } = &mut *state;
-        early.insert(shard, piece);
+            let has_room = is_last && state.early.len() < EARLY_PIECES * job.budget.threads();
+            (state.turn == shard || has_room).then_some(state)
+        })?;
+        let State { turn, position, early } = &mut *state;
+        early.insert(shard, encoded);
         let mut placed = Vec::new();
-        while let Some((piece, size)) = early.remove(turn) {
-            placed.push((piece, std::mem::replace(end, [end[0] + size[0], end[1] + size[1]])));
+        while let Some(encoded) = early.remove(turn) {
+            let start = *position;
+            position.pnpmi += encoded.size.pnpmi;
+            position.counts += encoded.size.counts;
+            placed.push((encoded, start));
             *turn += usize::from(is_last);
         }
+        drop(state);
+        job.wake();
         Ok(placed)
     }
 }

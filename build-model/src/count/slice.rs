@@ -7,9 +7,10 @@
 use multiversion::multiversion;
 use prefetch_index::prefetch_index;
 
-use super::accumulator::{Counter, Row, STRIDE};
+use super::accumulator::{Counter, NEAR, RowSums, STRIDE};
 use super::top::{TOP, TopCounts, TopRows, TopSet};
-use super::{Block, NEAR, Pages};
+use crate::batch::Batch;
+use crate::pages::Pages;
 use crate::vocabulary::DROPPED;
 
 const END: u16 = NEAR as u16;
@@ -58,11 +59,11 @@ impl Filling {
     }
 
     /// Adds paragraphs, whose local ids `renumbering` turns into ids.
-    pub fn add(&mut self, block: &mut Block, renumbering: &[u32]) {
-        for id in &mut block.ids {
+    pub fn add(&mut self, batch: &mut Batch, renumbering: &[u32]) {
+        for id in &mut batch.ids {
             *id = renumbering.get(*id as usize).copied().unwrap_or(DROPPED);
         }
-        add_paragraphs(self, block);
+        add_paragraphs(self, batch);
     }
 
     pub fn index(self) -> Slice {
@@ -102,11 +103,11 @@ fn far_ids_of(cells: &[u16]) -> (impl Iterator<Item = u32>, &[u16]) {
 }
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn add_paragraphs(slice: &mut Filling, block: &Block) {
-    let (cells, mut rest) = (&mut slice.cells[..], &block.ids[..]);
-    let room = block.lengths.iter().max().map_or(0, |&longest| longest as usize) + LANES;
+fn add_paragraphs(slice: &mut Filling, batch: &Batch) {
+    let (cells, mut rest) = (&mut slice.cells[..], &batch.ids[..]);
+    let room = batch.lengths.iter().max().map_or(0, |&longest| longest as usize) + LANES;
     let (mut top, mut near, mut far) = (vec![0u8; room], vec![0u16; room], vec![0u32; room]);
-    for &length in &block.lengths {
+    for &length in &batch.lengths {
         let ids;
         (ids, rest) = rest.split_at(length as usize);
         // Each id goes to both lists and stays in at most one, since a branch would be a guess.
@@ -151,7 +152,9 @@ const LANES: usize = 32;
 #[inline(always)]
 fn sort_into(ids: &[u16], out: &mut [u16]) {
     let length = out.len();
-    if length > 400 {
+    /// From here on the library's sort is faster.
+    const LONG: usize = 400;
+    if length > LONG {
         out.copy_from_slice(&ids[..length]);
         return out.sort_unstable();
     }
@@ -211,10 +214,14 @@ impl<'a> SliceRows<'a> {
     }
 
     #[inline(always)]
-    pub fn add_to<C: Counter, const SPARSE: bool>(&mut self, row: u32, sums: &mut Row<C, SPARSE>) {
+    pub fn add_to<C: Counter, const SPARSE: bool>(
+        &mut self,
+        row: u32,
+        sums: &mut RowSums<C, SPARSE>,
+    ) {
         let (id, paragraphs) = (row as usize, self.paragraphs(row));
         if id < TOP {
-            let cells = (0..row).zip(self.slice.top[id]).filter(|cell| cell.1 > 0);
+            let cells = (0..row).zip(self.slice.top[id]).filter(|&(_, count)| count > 0);
             cells.for_each(|(column, count)| sums.add(column, count));
         } else if row < NEAR {
             let postings = &self.slice.near[self.slice.starts[id] as usize..];
@@ -234,7 +241,7 @@ impl<'a> SliceRows<'a> {
         row: u32,
         paragraphs: usize,
         start: impl Fn(usize) -> u32,
-        sums: &mut Row<C, SPARSE>,
+        sums: &mut RowSums<C, SPARSE>,
     ) {
         let cells = &self.slice.cells[..];
         for first in (0..paragraphs).step_by(TopCounts::CAPACITY) {

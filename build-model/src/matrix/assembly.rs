@@ -2,11 +2,12 @@
 
 use lexassoc_model::format::part::PartKind;
 
-use super::Matrices;
-use super::row_file::{RowFile, RowWriter};
-use crate::build::Plan;
+use super::write::Matrices;
+use crate::Job;
 use crate::output::Output;
-use crate::{Job, Result};
+use crate::plan::Plan;
+use crate::row_file::{RowFile, RowWriter};
+use lexassoc_files::Result;
 
 /// A model's two matrices, as they grow.
 #[derive(Debug)]

@@ -5,19 +5,21 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use lexassoc_model::format::rows::RowBuffer;
-use lexassoc_model::format::strongest::{self, Entry, LENGTH};
+use lexassoc_model::format::strongest::{self, LENGTH, Ranked};
 use lexassoc_model::format::{Malformed, pnpmi};
 use multiversion::multiversion;
 use prefetch_index::prefetch_index;
 
-use super::RowFile;
-use crate::job::{Queue, lock};
-use crate::{Error, Job, Result, Unit};
+use crate::Job;
+use crate::job::Queue;
+use crate::row_file::RowFile;
+use lexassoc_corpus::crew::lock;
+use lexassoc_files::{Error, Result, Unit};
 
 /// Writes `index` from the rows of `matrix`. If those are only some of the rows, [`merge`] joins
 /// the results.
 pub(crate) fn index(job: &Job, matrix: &RowFile, index: RowFile) -> Result<RowFile> {
-    job.monitor.stage("indexing neighbours", Some(matrix.rows.len() as u64), Unit::Words);
+    job.monitor().stage("indexing neighbours", Some(matrix.rows.len() as u64), Unit::Words);
     write(job, index, |columns| {
         let rows = columns.ids.start.clamp(matrix.rows.start, matrix.rows.end)..matrix.rows.end;
         // Rare words make the strongest pairs. Starting with them raises the floors soonest.
@@ -56,7 +58,7 @@ fn scan(
             job.check()?;
             file.read(block.clone(), &mut rows)?;
             visit(&rows).map_err(|_| Error::garbled(&file.path))?;
-            job.monitor.advance(block.len() as u64);
+            job.monitor().advance(block.len() as u64);
         }
         Ok(())
     };
@@ -65,17 +67,18 @@ fn scan(
 
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
 fn offer_cells(rows: &RowBuffer, columns: &Columns) -> Result<(), Malformed> {
+    const LOOKAHEAD: usize = 8;
     let mut passed = Vec::new();
     for id in rows.ids().rev() {
-        pnpmi::Row::new(rows.get(id)?)?.for_each(columns.ids.clone(), |column, value| {
+        pnpmi::PnpmiRow::new(rows.get(id)?)?.for_each(columns.ids.clone(), |column, value| {
             let index = (column - columns.ids.start) as usize;
             if value >= columns.floors[index].load(Relaxed) {
-                passed.push((index, Entry::new(id, value)));
+                passed.push((index, Ranked::new(id, value)));
             }
         });
         // A column is often in another core's cache, so ask for it some cells ahead.
         for (at, &(index, entry)) in passed.iter().enumerate() {
-            if let Some(&(ahead, _)) = passed.get(at + 8) {
+            if let Some(&(ahead, _)) = passed.get(at + LOOKAHEAD) {
                 prefetch_index(&columns.best, ahead);
             }
             columns.keep(index, entry);
@@ -87,18 +90,20 @@ fn offer_cells(rows: &RowBuffer, columns: &Columns) -> Result<(), Malformed> {
 
 /// Has `fill` offer entries to as many columns at a time as the budget holds.
 fn write(job: &Job, index: RowFile, fill: impl Fn(&Columns) -> Result<()>) -> Result<RowFile> {
-    const COLUMN_BYTES: u64 = 64 + (LENGTH * size_of::<Entry>()) as u64;
+    const COLUMN_BYTES: u64 = 64 + (LENGTH * size_of::<Ranked>()) as u64;
+    /// Columns that a thread encodes at once.
+    const GROUP: usize = 1024;
     let window = (job.budget.bytes() * 3 / 4 / COLUMN_BYTES).clamp(1, u32::MAX.into()) as u32;
     let (rows, mut writer) = (index.rows.clone(), index.create()?);
     for first in rows.clone().step_by(window as usize) {
         let ids = first..rows.end.min(first.saturating_add(window));
         let columns = Columns {
             floors: ids.clone().map(|_| AtomicU16::new(0)).collect(),
-            best: ids.clone().map(|_| Mutex::new([Entry::NONE; LENGTH])).collect(),
+            best: ids.clone().map(|_| Mutex::new([Ranked::NONE; LENGTH])).collect(),
             ids,
         };
         fill(&columns)?;
-        let groups: Vec<_> = columns.best.chunks(1024).zip((first..).step_by(1024)).collect();
+        let groups: Vec<_> = columns.best.chunks(GROUP).zip((first..).step_by(GROUP)).collect();
         for groups in groups.chunks(4 * job.budget.threads()) {
             for mut rows in job.map(groups, |&(best, first)| Ok(encode(first, best)))? {
                 writer.push(&mut rows)?;
@@ -118,7 +123,7 @@ fn encode(first: u32, columns: &[Mutex<Best>]) -> RowBuffer {
 }
 
 /// Strongest first.
-type Best = [Entry; LENGTH];
+type Best = [Ranked; LENGTH];
 
 struct Columns {
     ids: Range<u32>,
@@ -128,7 +133,7 @@ struct Columns {
 }
 
 impl Columns {
-    fn keep(&self, index: usize, entry: Entry) {
+    fn keep(&self, index: usize, entry: Ranked) {
         let mut best = lock(&self.best[index]);
         let place = best.iter().filter(|&&kept| kept > entry).count();
         if place < LENGTH {

@@ -8,11 +8,12 @@ use lexassoc_model::format::rows::RowBuffer;
 use lexassoc_model::format::{counts, pnpmi};
 use serde::{Deserialize, Serialize};
 
-use super::row_file::{RowFile, RowWriter};
-use super::scorer::{Positive, Scorer};
-use crate::build::Plan;
-use crate::count::{Cells, RowSink, Sources};
-use crate::{Job, Result, Unit};
+use super::positive::{LogTables, Positive};
+use crate::Job;
+use crate::count::{Cells, Extent, RowSink, Sources};
+use crate::plan::Plan;
+use crate::row_file::{RowFile, RowWriter};
+use lexassoc_files::{Result, Unit};
 
 /// The two matrices, or a range of their rows.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,16 +24,22 @@ pub(crate) struct Matrices {
     pub counted_pairs: u64,
 }
 
+/// Where they are written.
+pub(crate) struct MatrixPaths {
+    pub pnpmi: PathBuf,
+    pub counts: PathBuf,
+}
+
 /// Writes the rows of the `wanted` shards, of which there is at least one.
 pub(crate) fn write(
     job: &Job,
     plan: &Plan,
     sources: &Sources,
     wanted: Range<usize>,
-    [pnpmi_path, counts_path]: [PathBuf; 2],
+    paths: MatrixPaths,
 ) -> Result<Matrices> {
     let (vocabulary, shards) = (&plan.vocabulary, &plan.shards);
-    job.monitor.stage(
+    job.monitor().stage(
         "counting pairs",
         Some(shards.pairs[wanted.clone()].iter().sum()),
         Unit::Pairs,
@@ -40,40 +47,42 @@ pub(crate) fn write(
     let rows = shards.rows[wanted.start].start..shards.rows[wanted.end - 1].end;
     let known = rows.start.min(vocabulary.known)..rows.end.min(vocabulary.known);
     let sink = Sink {
-        scorer: Scorer::new(
+        tables: LogTables::new(
             &vocabulary.classes,
             plan.corpus.paragraphs,
-            plan.thresholds.min_pair_count,
+            plan.thresholds().min_pair_count,
         ),
-        floor: if plan.no_counts { plan.thresholds.min_pair_count } else { 1 },
-        pnpmi: RowFile { path: pnpmi_path, rows: known }.create()?,
+        floor: if plan.no_counts { plan.thresholds().min_pair_count } else { 1 },
+        pnpmi: RowFile { path: paths.pnpmi, rows: known }.create()?,
         counts: (!plan.no_counts)
-            .then(|| RowFile { path: counts_path, rows }.create())
+            .then(|| RowFile { path: paths.counts, rows }.create())
             .transpose()?,
-        pairs: Default::default(),
+        positive_pairs: AtomicU64::new(0),
+        counted_pairs: AtomicU64::new(0),
     };
-    sources.sum_into(job, (&vocabulary.classes, shards), wanted, &sink)?;
-    let [positive_pairs, counted_pairs] = sink.pairs.map(AtomicU64::into_inner);
+    sources.sum_into(job, plan, wanted, &sink)?;
     Ok(Matrices {
         pnpmi: sink.pnpmi.file,
         counts: sink.counts.map(|w| w.file),
-        positive_pairs,
-        counted_pairs,
+        positive_pairs: sink.positive_pairs.into_inner(),
+        counted_pairs: sink.counted_pairs.into_inner(),
     })
 }
 
 struct Sink<'a> {
-    scorer: Scorer<'a>,
+    tables: LogTables<'a>,
     floor: u64,
     pnpmi: RowWriter,
     counts: Option<RowWriter>,
-    pairs: [AtomicU64; 2],
+    positive_pairs: AtomicU64,
+    counted_pairs: AtomicU64,
 }
 
 struct Piece {
     pnpmi: RowBuffer,
     counts: RowBuffer,
-    pairs: [u64; 2],
+    positive_pairs: u64,
+    counted_pairs: u64,
     positive: Positive,
 }
 
@@ -93,40 +102,40 @@ impl RowSink for Sink<'_> {
         Piece {
             pnpmi: RowBuffer::new(row),
             counts: RowBuffer::new(row),
-            pairs: [0; 2],
+            positive_pairs: 0,
+            counted_pairs: 0,
             positive: Positive::default(),
         }
     }
 
     fn push(&self, piece: &mut Piece, row: u32, cells: Cells) {
         if self.pnpmi.file.rows.contains(&row) {
-            let (columns, values) = self.scorer.score(row, cells, self.floor, &mut piece.positive);
+            let (columns, values) = self.tables.score(row, cells, self.floor, &mut piece.positive);
             pad(&mut piece.pnpmi, row);
             pnpmi::encode(columns, values, &mut piece.pnpmi.data);
             piece.pnpmi.end_row();
-            piece.pairs[0] += columns.len() as u64;
+            piece.positive_pairs += columns.len() as u64;
         }
         if self.counts.is_some() {
             pad(&mut piece.counts, row);
             counts::encode(cells.columns, cells.counts, &mut piece.counts.data);
             piece.counts.end_row();
-            piece.pairs[1] += cells.columns.len() as u64;
+            piece.counted_pairs += cells.columns.len() as u64;
         }
     }
 
-    fn extent(&self, piece: &Piece) -> [u64; 2] {
-        [&piece.pnpmi, &piece.counts].map(|rows| rows.data.len() as u64)
+    fn extent(&self, piece: &Piece) -> Extent {
+        Extent { pnpmi: piece.pnpmi.data.len() as u64, counts: piece.counts.data.len() as u64 }
     }
 
-    fn write(&self, mut piece: Piece, end: u32, position: [u64; 2]) -> Result<()> {
-        let matrices =
-            [(Some(&self.pnpmi), &mut piece.pnpmi), (self.counts.as_ref(), &mut piece.counts)];
-        for (index, (writer, rows)) in matrices.into_iter().enumerate() {
-            let Some(writer) = writer else { continue };
+    fn write(&self, mut piece: Piece, end: u32, position: Extent) -> Result<()> {
+        let write = |writer: &RowWriter, rows: &mut RowBuffer, position| {
             pad(rows, end.min(writer.file.rows.end));
-            writer.write(rows, position[index])?;
-            self.pairs[index].fetch_add(piece.pairs[index], Relaxed);
-        }
-        Ok(())
+            writer.write(rows, position).map(drop)
+        };
+        self.positive_pairs.fetch_add(piece.positive_pairs, Relaxed);
+        self.counted_pairs.fetch_add(piece.counted_pairs, Relaxed);
+        write(&self.pnpmi, &mut piece.pnpmi, position.pnpmi)?;
+        self.counts.iter().try_for_each(|counts| write(counts, &mut piece.counts, position.counts))
     }
 }

@@ -12,15 +12,18 @@ pub(crate) struct Class {
 /// Every word's count. A corpus of T tokens has at most √(2T) distinct counts, so this stays small
 /// however large the vocabulary is.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Classes(pub Vec<Class>);
+pub(crate) struct Classes {
+    /// By falling count.
+    pub all: Vec<Class>,
+}
 
 impl Classes {
     pub fn words(&self) -> u32 {
-        self.0.last().map_or(0, |class| class.ids.end)
+        self.all.last().map_or(0, |class| class.ids.end)
     }
 
     pub fn words_with_at_least(&self, count: u64) -> u32 {
-        self.0
+        self.all
             .iter()
             .take_while(|class| class.count >= count)
             .last()
@@ -30,11 +33,17 @@ impl Classes {
     /// The index of a word's class.
     #[inline]
     pub fn index_of(&self, id: u32) -> usize {
-        self.0.partition_point(|class| class.ids.end <= id)
+        self.all.partition_point(|class| class.ids.end <= id)
+    }
+
+    /// The count of a word.
+    #[inline]
+    pub fn count_of(&self, id: u32) -> u64 {
+        self.all[self.index_of(id)].count
     }
 
     /// The sum of all counts.
     pub fn occurrences(&self) -> f64 {
-        self.0.iter().map(|class| class.count as f64 * class.ids.len() as f64).sum()
+        self.all.iter().map(|class| class.count as f64 * class.ids.len() as f64).sum()
     }
 }

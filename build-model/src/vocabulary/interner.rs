@@ -1,4 +1,4 @@
-//! A thread's shard of the vocabulary: a hash map from word to local id.
+//! The words that one thread has met: a hash map from word to local id.
 //!
 //! It is the hottest code in reading. A slot holds the word itself, and the last paragraph that had
 //! it, so a token costs one cache line, which a prefetch can fetch ahead. A general-purpose map
@@ -12,7 +12,7 @@ use foldhash::fast::RandomState;
 use lexassoc_model::text::Tokens;
 use prefetch_index::prefetch_index;
 
-use crate::count::Pages;
+use crate::pages::Pages;
 
 const INLINE_BYTES: usize = Tokens::PADDING;
 const MIN_SLOTS: usize = 1 << 12;
@@ -69,8 +69,9 @@ impl Interner {
 
     /// Whether it is time to write the words out, to keep within `bytes`.
     pub fn is_full(&self, bytes: usize) -> bool {
-        // Per word: its start, its count, and its place in the sort.
-        let words = self.len() * 32 + self.text.len();
+        /// Its start, its two counts, and its place in the sort, with room for vectors to double.
+        const BYTES_PER_WORD: usize = 48;
+        let words = self.len() * BYTES_PER_WORD + self.text.len();
         // While the table doubles, the old one is still there.
         let about_to_grow = self.len() * 16 > self.slots.len() * 7;
         let slots = (self.slots.len() - MIN_SLOTS) * if about_to_grow { 3 } else { 1 };
@@ -81,9 +82,15 @@ impl Interner {
         self.paragraph += 1;
     }
 
-    /// Appends to `ids` those of the tokens that are new to the current paragraph.
+    /// Appends the id of each token to `all`, and of those new to the current paragraph to `ids`.
     #[inline]
-    pub fn add(&mut self, tokens: &Tokens, range: Range<usize>, ids: &mut Vec<u32>) {
+    pub fn add(
+        &mut self,
+        tokens: &Tokens,
+        range: Range<usize>,
+        ids: &mut Vec<u32>,
+        all: &mut Vec<u32>,
+    ) {
         while (self.len() + range.len()) * 2 > self.slots.len() {
             self.grow();
         }
@@ -108,7 +115,9 @@ impl Interner {
 
         let mut end = ids.len();
         ids.resize(end + range.len(), 0);
-        for (token, &(key, mut index)) in range.zip(keys.iter()) {
+        let first = all.len();
+        all.resize(first + range.len(), 0);
+        for ((token, &(key, mut index)), id) in range.zip(keys.iter()).zip(&mut all[first..]) {
             let slot = loop {
                 let slot = &mut slots[index & mask];
                 let same_key =
@@ -125,7 +134,7 @@ impl Interner {
                 }
                 index += 1;
             };
-            ids[end] = slot.id;
+            (ids[end], *id) = (slot.id, slot.id);
             end += usize::from(slot.paragraph != *paragraph);
             slot.paragraph = *paragraph;
         }

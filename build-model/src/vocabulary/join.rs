@@ -11,14 +11,14 @@ use std::path::{Path, PathBuf};
 use hashbrown::HashMap;
 use lexassoc_model::format::manifest::Thresholds;
 use lexassoc_model::format::rows::index_bytes;
-use lexassoc_model::format::words;
 use serde::{Deserialize, Serialize};
 
-use super::run::Merged;
-use super::{Class, Classes, Run};
-use crate::disk::{self, Writer};
+use super::classes::{Class, Classes};
+use super::run::{Merged, Run, Source};
+use crate::Job;
 use crate::scratch::{Records, Scatter, Scratch, put_record};
-use crate::{Error, Job, Result, Unit};
+use lexassoc_files::disk::{self, Writer};
+use lexassoc_files::{Error, Result, Unit};
 
 /// In place of the id of a word that the model leaves out.
 pub(crate) const DROPPED: u32 = u32::MAX;
@@ -46,33 +46,49 @@ struct Tally {
     bytes: u64,
 }
 
-/// Joins `runs` and writes the word table to `table`. Rare words are kept only if `keep_rare`.
+/// What a model keeps of its words.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Kept {
+    pub thresholds: Thresholds,
+    /// Whether it has the words under the minimum count.
+    pub rare_words: bool,
+    /// Whether it has each word's tokens and spellings.
+    pub usage: bool,
+}
+
+/// Joins `runs` and writes the word table to `table`.
 pub(crate) fn join(
     job: &Job,
     runs: &[&Run],
-    (thresholds, keep_rare): (&Thresholds, bool),
+    kept: Kept,
     scratch: &Scratch,
     table: &Path,
-) -> Result<Vocabulary> {
+) -> crate::Result<Vocabulary> {
     let entries: u64 = runs.iter().map(|run| u64::from(run.words)).sum();
-    job.monitor.stage("joining vocabularies", Some(2 * entries), Unit::Words);
+    job.monitor().stage("joining vocabularies", Some(2 * entries), Unit::Words);
     let splitters = Run::splitters(runs, job.budget.threads());
     let open = |range: usize| {
-        Merged::open(job, runs, &splitters[range], splitters.get(range + 1).map(|s| &**s))
+        Merged::open(
+            job,
+            runs,
+            &splitters[range],
+            splitters.get(range + 1).map(|s| &**s),
+            kept.usage,
+        )
     };
 
     let mut tallies = job.map(0..splitters.len(), |range| {
         let mut tallies: HashMap<u64, Tally> = HashMap::new();
-        walk(job, &mut open(range)?, |merged, count| {
-            let tally = tallies.entry(count).or_default();
+        walk(job, &mut open(range)?, |merged| {
+            let tally = tallies.entry(merged.row().count).or_default();
             tally.words += 1;
-            tally.bytes += words::encoded_bytes(&merged.word, count) as u64;
+            tally.bytes += merged.row().encoded_bytes() as u64;
             Ok(())
         })?;
         Ok(tallies)
     })?;
-    let (classes, complete) = assign(&mut tallies, thresholds, keep_rare)?;
-    let (size, known) = (classes.words(), classes.words_with_at_least(thresholds.min_count));
+    let (classes, complete) = assign(&mut tallies, kept)?;
+    let (size, known) = (classes.words(), classes.words_with_at_least(kept.thresholds.min_count));
 
     let table = Writer::create(table.into())?;
     table.write_at(0, &0u64.to_le_bytes())?;
@@ -96,21 +112,22 @@ pub(crate) fn join(
             run_starts.iter().zip(&merged.skipped).map(|(start, skipped)| start + 8 * skipped);
         let mut pairs = Scatter::new(&renumbering, places, limit);
         let (mut row, mut list, mut listed) = (Vec::new(), Vec::new(), Vec::new());
-        walk(job, &mut merged, |merged, count| {
-            let (stream, next_id) =
-                next.get_mut(&count).ok_or_else(|| Error::garbled(scratch.folder()))?;
+        walk(job, &mut merged, |merged| {
+            let (stream, next_id) = next
+                .get_mut(&merged.row().count)
+                .ok_or_else(|| Error::garbled(scratch.folder()))?;
             let id = if *next_id < size.into() { *next_id as u32 } else { DROPPED };
             *next_id += 1;
-            for &(run, local) in &merged.sources {
-                pairs.push(run, bytemuck::bytes_of(&[local, id].map(u32::to_le)))?;
+            for &Source { run, local_id } in &merged.sources {
+                pairs.push(run, bytemuck::bytes_of(&[local_id, id].map(u32::to_le)))?;
             }
             if id < size {
                 row.clear();
-                words::encode(&merged.word, count, &mut row);
+                merged.row().encode(&mut row);
                 ends.push(*stream, &(rows.push(*stream, &row)? - index_bytes(size)).to_le_bytes())?;
             }
             if id < known {
-                put_record(&mut list, id.into(), &merged.word);
+                put_record(&mut list, id.into(), merged.row().word);
                 if list.len() > limit {
                     listed.push(listing.append(&std::mem::take(&mut list))?);
                 }
@@ -135,14 +152,15 @@ pub(crate) fn join(
 fn walk(
     job: &Job,
     merged: &mut Merged,
-    mut visit: impl FnMut(&Merged, u64) -> Result<()>,
+    mut visit: impl FnMut(&Merged) -> Result<()>,
 ) -> Result<()> {
+    const REPORT_EVERY: u64 = 1 << 16;
     let mut unreported = 0;
-    while let Some(count) = merged.next()? {
-        visit(merged, count)?;
+    while merged.advance()? {
+        visit(merged)?;
         unreported += merged.sources.len() as u64;
-        if unreported > 1 << 16 {
-            job.monitor.advance(std::mem::take(&mut unreported));
+        if unreported > REPORT_EVERY {
+            job.monitor().advance(std::mem::take(&mut unreported));
             job.check()?;
         }
     }
@@ -153,16 +171,15 @@ fn walk(
 /// the classes that are kept, and whether that is all of them.
 fn assign(
     tallies: &mut [HashMap<u64, Tally>],
-    thresholds: &Thresholds,
-    keep_rare: bool,
-) -> Result<(Classes, bool)> {
+    Kept { thresholds, rare_words, .. }: Kept,
+) -> crate::Result<(Classes, bool)> {
     let counts: BTreeSet<u64> =
         tallies.iter().flat_map(|tallies| tallies.keys().copied()).collect();
     let highest = counts.last().copied().unwrap_or(0);
     if highest < thresholds.min_count {
-        return Err(Error::Corpus(format!(
-            "no word reaches --min-count {}: the most frequent has a count of {highest}. Lower \
-             --min-count, or add text",
+        return Err(crate::Error::Corpus(format!(
+            "no word reaches `min_count={}`: the most frequent has a count of {highest}. Lower \
+             `min_count`, or add text",
             thresholds.min_count
         )));
     }
@@ -176,13 +193,13 @@ fn assign(
             *tally = std::mem::replace(&mut before, after);
         }
         let end = before.words.min(cap);
-        if first < end && (keep_rare || count >= thresholds.min_count) {
+        if first < end && (rare_words || count >= thresholds.min_count) {
             if end > MAX_WORDS {
-                return Err(Error::Corpus(format!(
-                    "the vocabulary is over {MAX_WORDS} words. Pass --max-words"
+                return Err(crate::Error::Corpus(format!(
+                    "the vocabulary is over {MAX_WORDS} words. Pass `max_words`"
                 )));
             }
-            classes.0.push(Class { count, ids: first as u32..end as u32 });
+            classes.all.push(Class { count, ids: first as u32..end as u32 });
         }
     }
     let complete = u64::from(classes.words()) == before.words;
@@ -208,23 +225,11 @@ impl Vocabulary {
 
     /// Writes the FST. This cannot be shared among threads, so callers run it beside other work.
     pub fn write_fst(&self, job: &Job, path: &Path) -> Result<()> {
-        /// Lets the FST's writes go through [`disk`].
-        struct Appender(Writer);
-        impl std::io::Write for Appender {
-            fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-                self.0.append(bytes).map(|_| bytes.len()).map_err(std::io::Error::other)
-            }
-
-            fn flush(&mut self) -> std::io::Result<()> {
-                Ok(())
-            }
-        }
         let failed = |cause| match cause {
-            fst::Error::Io(cause) => cause.downcast().unwrap_or_else(Error::io("write", path)),
+            fst::Error::Io(cause) => Error::io("write", path)(cause),
             fst::Error::Fst(_) => Error::garbled(&self.listing),
         };
-        let file =
-            std::io::BufWriter::with_capacity(256 << 10, Appender(Writer::create(path.into())?));
+        let file = std::io::BufWriter::with_capacity(256 << 10, Writer::create(path.into())?);
         let mut fst = fst::MapBuilder::new(file).map_err(failed)?;
         for range in &self.listing_ranges {
             job.check()?;

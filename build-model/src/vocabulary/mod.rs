@@ -12,6 +12,6 @@ mod script;
 mod tokenise;
 
 pub(crate) use classes::{Class, Classes};
-pub(crate) use join::{DROPPED, Vocabulary, join};
+pub(crate) use join::{DROPPED, Kept, Vocabulary, join};
 pub(crate) use run::Run;
 pub(crate) use tokenise::{CorpusTotals, Segment, Tokenised, tokenise};

@@ -6,15 +6,18 @@ use std::collections::binary_heap::PeekMut;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use lexassoc_model::format::words::{Usage, WordRow};
 use serde::{Deserialize, Serialize};
 
-use crate::disk::Writer;
+use crate::Job;
 use crate::scratch::{Records, put_record};
-use crate::{Job, Result};
+use lexassoc_files::Result;
+use lexassoc_files::disk::Writer;
 
 const WORDS_PER_MARK: usize = 4096;
 
-/// Records whose key is a count, and whose bytes are a u32 local id and the word.
+/// Records whose key is a count, and whose bytes are a u32 local id, a u16 length, the word and
+/// its encoded [`Usage`], which a model of format version 1 lacks.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub file: PathBuf,
@@ -24,7 +27,21 @@ pub(crate) struct Run {
     /// One more than the greatest local id.
     pub ids: u32,
     /// Every [`WORDS_PER_MARK`]th word and its position, to start reading in the middle.
-    marks: Vec<(Vec<u8>, u64)>,
+    marks: Vec<Mark>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+struct Mark {
+    word: Vec<u8>,
+    position: u64,
+}
+
+/// A record's bytes.
+#[derive(Clone, Copy, Default)]
+struct Entry<'a> {
+    local_id: u32,
+    word: &'a [u8],
+    usage: &'a [u8],
 }
 
 /// The first eight bytes, which decide most comparisons without following a pointer.
@@ -37,31 +54,37 @@ fn prefix(word: &[u8]) -> u64 {
 }
 
 impl Run {
-    /// Appends the words with local ids under `ids` to `file`, but for those with a count of 0.
-    /// No other thread may append meanwhile.
+    /// Appends the words with local ids under `ids` to `file`, but for those with a `count` of 0.
+    /// `usage` replaces its buffer with a word's. No other thread may append meanwhile.
     pub fn write<'w>(
         file: &Writer,
         ids: u32,
-        entry: impl Fn(u32) -> (&'w [u8], u64),
+        word: impl Fn(u32) -> &'w [u8],
+        count: impl Fn(u32) -> u64,
+        mut usage: impl FnMut(u32, &mut Vec<u8>),
     ) -> Result<Self> {
-        let counted = (0..ids).filter(|&id| entry(id).1 > 0);
-        let mut order: Vec<_> = counted.map(|id| (prefix(entry(id).0), id)).collect();
+        let counted = (0..ids).filter(|&id| count(id) > 0);
+        let mut order: Vec<_> = counted.map(|id| (prefix(word(id)), id)).collect();
         order.sort_unstable_by_key(|&(prefix, _)| prefix);
-        for tied in order.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1) {
-            tied.sort_unstable_by_key(|&(_, id)| entry(id).0);
+        for tied in order.chunk_by_mut(|(a, _), (b, _)| a == b).filter(|tied| tied.len() > 1) {
+            tied.sort_unstable_by_key(|&(_, id)| word(id));
         }
         let start = file.appended();
-        let (mut marks, mut buffer, mut record) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut marks, mut buffer, mut record, mut used) =
+            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for group in order.chunks(WORDS_PER_MARK) {
             buffer.clear();
             for &(_, id) in group {
-                let (word, count) = entry(id);
+                usage(id, &mut used);
                 record.clear();
                 record.extend_from_slice(&id.to_le_bytes());
-                record.extend_from_slice(word);
-                put_record(&mut buffer, count, &record);
+                record.extend_from_slice(&(word(id).len() as u16).to_le_bytes());
+                record.extend_from_slice(word(id));
+                record.extend_from_slice(&used);
+                put_record(&mut buffer, count(id), &record);
             }
-            marks.push((entry(group[0].1).0.to_vec(), file.append(&buffer)?.start));
+            let (_, first) = group[0];
+            marks.push(Mark { word: word(first).into(), position: file.append(&buffer)?.start });
         }
         Ok(Self {
             file: file.path().into(),
@@ -75,7 +98,7 @@ impl Run {
     /// Words that cut the runs into at most `parts` ranges of about equal size. The first is empty.
     pub fn splitters(runs: &[&Self], parts: usize) -> Vec<Vec<u8>> {
         let mut marks: Vec<_> =
-            runs.iter().flat_map(|run| run.marks.iter().skip(1)).map(|mark| &mark.0).collect();
+            runs.iter().flat_map(|run| run.marks.iter().skip(1)).map(|mark| &mark.word).collect();
         marks.sort_unstable();
         let chosen = (1..parts).filter_map(|part| marks.get(marks.len() * part / parts));
         let mut splitters: Vec<_> =
@@ -94,16 +117,21 @@ struct Cursor<'a> {
 
 impl Cursor<'_> {
     #[inline]
-    fn entry(&self) -> (u32, &[u8]) {
-        let split = self.records.bytes().split_first_chunk();
-        split.map_or((0, &[]), |(id, word)| (u32::from_le_bytes(*id), word))
+    fn entry(&self) -> Entry<'_> {
+        let parse = || {
+            let (id, rest) = self.records.bytes().split_first_chunk()?;
+            let (length, rest) = rest.split_first_chunk()?;
+            let (word, usage) = rest.split_at_checked(u16::from_le_bytes(*length).into())?;
+            Some(Entry { local_id: u32::from_le_bytes(*id), word, usage })
+        };
+        parse().unwrap_or_default()
     }
 }
 
 impl Ord for Cursor<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        other.prefix.cmp(&self.prefix).then_with(|| other.entry().1.cmp(self.entry().1))
+        other.prefix.cmp(&self.prefix).then_with(|| other.entry().word.cmp(self.entry().word))
     }
 }
 
@@ -128,18 +156,34 @@ pub(super) struct Merged<'a> {
     until: Option<&'a [u8]>,
     /// For each run, how many of its words come before the range.
     pub skipped: Vec<u64>,
-    /// The current word.
-    pub word: Vec<u8>,
-    /// The runs that have it, and its local id in each.
-    pub sources: Vec<(usize, u32)>,
+    /// The current word, and what the runs say of it.
+    word: Vec<u8>,
+    count: u64,
+    usage: Vec<u8>,
+    pub sources: Vec<Source>,
+    /// `None` if usage is left out.
+    sum: Option<Usage>,
+}
+
+/// A run that has a word.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Source {
+    pub run: usize,
+    pub local_id: u32,
 }
 
 impl<'a> Merged<'a> {
-    pub fn open(job: &Job, runs: &[&'a Run], from: &[u8], until: Option<&'a [u8]>) -> Result<Self> {
+    pub fn open(
+        job: &Job,
+        runs: &[&'a Run],
+        from: &[u8],
+        until: Option<&'a [u8]>,
+        has_usage: bool,
+    ) -> Result<Self> {
         let (mut heap, mut skipped) = (BinaryHeap::new(), Vec::new());
         for (index, run) in runs.iter().enumerate() {
-            let mark = run.marks.partition_point(|mark| &*mark.0 <= from).saturating_sub(1);
-            let start = run.marks.get(mark).map_or(run.bytes.end, |mark| mark.1);
+            let mark = run.marks.partition_point(|mark| &*mark.word <= from).saturating_sub(1);
+            let start = run.marks.get(mark).map_or(run.bytes.end, |mark| mark.position);
             let records = Records::open(
                 &run.file,
                 start..run.bytes.end,
@@ -147,39 +191,62 @@ impl<'a> Merged<'a> {
             )?;
             let mut cursor = Cursor { prefix: 0, run: index, records: Box::new(records) };
             skipped.push((mark * WORDS_PER_MARK) as u64);
-            while cursor.records.key().is_some() && cursor.entry().1 < from {
+            while cursor.records.key().is_some() && cursor.entry().word < from {
                 cursor.records.advance()?;
                 skipped[index] += 1;
             }
             if cursor.records.key().is_some() {
-                cursor.prefix = prefix(cursor.entry().1);
+                cursor.prefix = prefix(cursor.entry().word);
                 heap.push(cursor);
             }
         }
-        Ok(Self { heap, until, skipped, word: Vec::new(), sources: Vec::new() })
+        let (word, usage, sources) = Default::default();
+        Ok(Self {
+            heap,
+            until,
+            skipped,
+            word,
+            count: 0,
+            usage,
+            sources,
+            sum: has_usage.then(Usage::default),
+        })
     }
 
-    /// Moves to the next word, and returns its total count.
-    pub fn next(&mut self) -> Result<Option<u64>> {
-        let first =
-            self.heap.peek().filter(|first| self.until.is_none_or(|until| first.entry().1 < until));
-        let Some(first) = first else { return Ok(None) };
-        first.entry().1.clone_into(&mut self.word);
+    /// The current word's row in the word table.
+    pub fn row(&self) -> WordRow<'_> {
+        WordRow { count: self.count, word: &self.word, usage: &self.usage }
+    }
+
+    /// Moves to the next word, if there is one.
+    pub fn advance(&mut self) -> Result<bool> {
+        let first = self
+            .heap
+            .peek()
+            .filter(|first| self.until.is_none_or(|until| first.entry().word < until));
+        let Some(first) = first else { return Ok(false) };
+        first.entry().word.clone_into(&mut self.word);
         self.sources.clear();
-        let (wanted, mut count) = (first.prefix, 0);
+        let wanted = first.prefix;
+        self.count = 0;
         while let Some(mut cursor) = self.heap.peek_mut()
             && cursor.prefix == wanted
-            && cursor.entry().1 == self.word
+            && cursor.entry().word == self.word
         {
-            count += cursor.records.key().unwrap_or(0);
-            self.sources.push((cursor.run, cursor.entry().0));
+            self.count += cursor.records.key().unwrap_or(0);
+            let Entry { local_id, usage, .. } = cursor.entry();
+            self.sources.push(Source { run: cursor.run, local_id });
+            if let Some(sum) = &mut self.sum {
+                sum.add_encoded(usage).map_err(|_| cursor.records.garbled())?;
+            }
             cursor.records.advance()?;
             if cursor.records.key().is_some() {
-                cursor.prefix = prefix(cursor.entry().1);
+                cursor.prefix = prefix(cursor.entry().word);
             } else {
                 PeekMut::pop(cursor);
             }
         }
-        Ok(Some(count))
+        self.sum.iter_mut().for_each(|sum| sum.drain_into(&mut self.usage));
+        Ok(true)
     }
 }

@@ -2,25 +2,28 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
 use lexassoc_model::format::manifest::Context;
+use lexassoc_model::format::words::Usage;
 use lexassoc_model::text::{Tokeniser, Tokens};
 use serde::{Deserialize, Serialize};
 
-use super::Run;
 use super::interner::Interner;
+use super::run::Run;
 use super::script::Scripts;
-use crate::corpus::{self, Consumer, Problem, Report};
-use crate::count::Block;
-use crate::disk::Writer;
+use crate::batch::Batch;
 use crate::scratch::Scratch;
-use crate::{Budget, Corpus, Error, Job, LongParagraphs, MAX_PARAGRAPH_WORDS, Options, Result};
+use crate::{Budget, Corpus, Job, LongParagraphs, MAX_PARAGRAPH_WORDS, Options};
+use lexassoc_corpus::{Consumer, Findings, Problem, Reading};
+use lexassoc_files::Result;
+use lexassoc_files::disk::Writer;
 
 /// The paragraphs that share one numbering. They are in the same file as the run.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Segment {
     pub run: Run,
-    pub blocks: Vec<Range<u64>>,
-    /// The ids and paragraphs in those blocks.
+    pub batches: Vec<Range<u64>>,
+    /// The ids and paragraphs in those batches.
     pub ids: u64,
     pub paragraphs: u64,
 }
@@ -37,7 +40,7 @@ pub(crate) struct CorpusTotals {
 pub(crate) struct Tokenised {
     pub segments: Vec<Segment>,
     pub totals: CorpusTotals,
-    pub report: Report,
+    pub findings: Findings,
     scripts: Scripts,
 }
 
@@ -47,19 +50,16 @@ impl Tokenised {
         self.totals.paragraphs += other.totals.paragraphs;
         self.totals.tokens += other.totals.tokens;
         self.totals.pair_occurrences += other.totals.pair_occurrences;
-        self.report.absorb(other.report);
+        self.findings.absorb(other.findings);
         self.scripts.absorb(other.scripts);
     }
 
     /// Fails if the whole corpus gives no sensible model.
-    pub fn check(&self) -> Result<()> {
+    pub fn check(&self) -> crate::Result<()> {
         if self.totals.paragraphs == 0 {
-            return Err(Error::Corpus(format!(
-                "the input has no words: {}",
-                self.report.why_empty()
-            )));
+            return Err(crate::Error::no_words(&self.findings));
         }
-        self.scripts.problem().map_or(Ok(()), |problem| Err(Error::Corpus(problem)))
+        self.scripts.problem().map_or(Ok(()), |problem| Err(crate::Error::Corpus(problem)))
     }
 
     pub fn runs(&self) -> Vec<&Run> {
@@ -74,6 +74,8 @@ pub(crate) fn tokenise(
     scratch: &Scratch,
 ) -> Result<Tokenised> {
     let tokeniser = Tokeniser::new(options.tokeniser.clone());
+    let reading =
+        Reading { options: &options.read, tokeniser: &tokeniser, context: options.context };
     let start = || {
         Ok(Worker {
             budget: job.budget,
@@ -81,29 +83,52 @@ pub(crate) fn tokenise(
             file: scratch.file("paragraphs")?,
             interner: Interner::new(),
             counts: Vec::new(),
-            block: Block::default(),
+            token_ids: Vec::new(),
+            batch: Batch::default(),
             open: Open::default(),
-            written: (Vec::new(), 0, 0),
+            written: Written::default(),
             encoded: Vec::new(),
             done: Tokenised::default(),
         })
     };
     let finish = |mut worker: Worker| worker.end_segment().map(|()| worker.done);
-    let (parts, report) =
-        corpus::read(job, corpus, &options.read, (&tokeniser, options.context), start, finish)?;
-    let mut all = Tokenised { report, ..Tokenised::default() };
+    let (parts, findings) =
+        lexassoc_corpus::read(job, job.budget.limits(), corpus, reading, start, finish)?;
+    let mut all = Tokenised { findings, ..Tokenised::default() };
     parts.into_iter().for_each(|part| all.absorb(part));
     Ok(all)
 }
 
+/// Bounds the memory of paragraphs that repeat a few words without end.
+const MAX_LISTED_TOKENS: usize = 1 << 16;
+
 /// The paragraph being read.
 #[derive(Debug, Default)]
 struct Open {
-    /// Where its ids start in the block.
+    /// Where its ids start in the batch.
     start: usize,
+    /// Where its tokens start in `token_ids`.
+    first_token: usize,
+    /// By local id, the earlier tokens of a paragraph too long to list them.
+    tallied: HashMap<u32, u64>,
     tokens: u64,
     /// Whether it has passed the limit.
     long: bool,
+}
+
+/// What has been written of the current segment.
+#[derive(Debug, Default)]
+struct Written {
+    batches: Vec<Range<u64>>,
+    ids: u64,
+    paragraphs: u64,
+}
+
+/// How much of a word a segment has.
+#[derive(Debug, Clone, Copy, Default)]
+struct WordCounts {
+    paragraphs: u32,
+    tokens: u64,
 }
 
 struct Worker<'a> {
@@ -111,19 +136,20 @@ struct Worker<'a> {
     options: &'a Options,
     file: Writer,
     interner: Interner,
-    /// By local id, the paragraphs that hold the word.
-    counts: Vec<u32>,
-    block: Block,
+    /// By local id.
+    counts: Vec<WordCounts>,
+    /// The tokens that are not yet in those counts.
+    token_ids: Vec<u32>,
+    batch: Batch,
     open: Open,
-    /// The current segment's blocks, ids and paragraphs.
-    written: (Vec<Range<u64>>, u64, u64),
+    written: Written,
     encoded: Vec<u8>,
     done: Tokenised,
 }
 
 impl Worker<'_> {
     fn distinct(&self) -> usize {
-        self.block.ids.len() - self.open.start
+        self.batch.ids.len() - self.open.start
     }
 
     fn is_skipping(&self) -> bool {
@@ -133,22 +159,27 @@ impl Worker<'_> {
     /// Deals with a paragraph whose last token took it past the limit, and takes that token back.
     #[cold]
     fn overflow(&mut self) -> Result<(), Problem> {
-        self.done.report.long_paragraphs += u64::from(!self.open.long);
+        self.done.findings.long_paragraphs += u64::from(!self.open.long);
         match self.options.long_paragraphs {
             LongParagraphs::Refuse => {
                 let hint = match self.options.context {
                     Context::Paragraph => "Check that line ends separate the paragraphs",
-                    _ => "Choose a smaller --context",
+                    _ => "Choose a smaller `context`",
                 };
                 return Err(Problem::Input(format!(
-                    "a {} has more than 20,000 distinct words. {hint}, or pass --long-paragraphs \
-                     split or --long-paragraphs skip",
+                    "a {} has more than 20,000 distinct words. {hint}, or pass `long_paragraphs` \
+                     split or `long_paragraphs=\"skip\"`",
                     self.options.context
                 )));
             }
-            LongParagraphs::Skip => self.block.ids.truncate(self.open.start),
+            LongParagraphs::Skip => {
+                self.batch.ids.truncate(self.open.start);
+                self.token_ids.truncate(self.open.first_token);
+                self.open.tallied.clear();
+            }
             LongParagraphs::Split => {
-                self.block.ids.pop();
+                self.batch.ids.pop();
+                self.token_ids.pop();
                 self.open.tokens -= 1;
                 self.end_unit()?;
             }
@@ -157,29 +188,43 @@ impl Worker<'_> {
         Ok(())
     }
 
-    fn end_block(&mut self) -> Result<()> {
-        self.counts.resize(self.interner.len(), 0);
-        self.block.ids.iter().for_each(|&id| self.counts[id as usize] += 1);
-        if !self.block.ids.is_empty() {
-            self.block.encode(&mut self.encoded);
-            self.written.0.push(self.file.append(&self.encoded)?);
-            self.written.1 += self.block.ids.len() as u64;
-            self.written.2 += self.block.lengths.len() as u64;
+    /// Adds the tokens of the paragraphs that have ended to the counts.
+    fn count_tokens(&mut self) {
+        self.counts.resize(self.interner.len(), WordCounts::default());
+        self.token_ids.drain(..).for_each(|id| self.counts[id as usize].tokens += 1);
+        self.open
+            .tallied
+            .drain()
+            .for_each(|(id, tokens)| self.counts[id as usize].tokens += tokens);
+    }
+
+    fn end_batch(&mut self) -> Result<()> {
+        self.count_tokens();
+        self.batch.ids.iter().for_each(|&id| self.counts[id as usize].paragraphs += 1);
+        if !self.batch.ids.is_empty() {
+            self.batch.encode(&mut self.encoded);
+            self.written.batches.push(self.file.append(&self.encoded)?);
+            self.written.ids += self.batch.ids.len() as u64;
+            self.written.paragraphs += self.batch.lengths.len() as u64;
         }
-        self.block.ids.clear();
-        self.block.lengths.clear();
+        self.batch.ids.clear();
+        self.batch.lengths.clear();
         Ok(())
     }
 
     fn end_segment(&mut self) -> Result<()> {
-        self.end_block()?;
-        let (blocks, ids, paragraphs) = std::mem::take(&mut self.written);
+        self.end_batch()?;
+        let Written { batches, ids, paragraphs } = std::mem::take(&mut self.written);
         if paragraphs > 0 {
-            let entry = |id| (self.interner.word(id), u64::from(self.counts[id as usize]));
-            let words = self.interner.len() as u32;
-            (0..words).map(entry).for_each(|(word, count)| self.done.scripts.add(word, count));
-            let run = Run::write(&self.file, words, entry)?;
-            self.done.segments.push(Segment { run, blocks, ids, paragraphs });
+            let word = |id| self.interner.word(id);
+            let count = |id| u64::from(self.counts[id as usize].paragraphs);
+            let (words, mut usage) = (self.interner.len() as u32, Usage::default());
+            (0..words).for_each(|id| self.done.scripts.add(word(id), count(id)));
+            let run = Run::write(&self.file, words, word, count, |id, out| {
+                usage.add_tokens(self.counts[id as usize].tokens);
+                usage.drain_into(out);
+            })?;
+            self.done.segments.push(Segment { run, batches, ids, paragraphs });
         }
         (self.interner, self.counts) = (Interner::new(), Vec::new());
         Ok(())
@@ -189,11 +234,20 @@ impl Worker<'_> {
 impl Consumer for Worker<'_> {
     fn words(&mut self, tokens: &Tokens, mut range: Range<usize>) -> Result<(), Problem> {
         /// As many as the cache can have on their way.
-        const BATCH: usize = 128;
+        const GROUP: usize = 128;
         while !range.is_empty() && !self.is_skipping() {
-            // Only the last token of a batch can pass the limit.
-            let taken = range.len().min(BATCH).min(MAX_PARAGRAPH_WORDS + 1 - self.distinct());
-            self.interner.add(tokens, range.start..range.start + taken, &mut self.block.ids);
+            if self.token_ids.len() - self.open.first_token > MAX_LISTED_TOKENS {
+                let listed = self.token_ids.drain(self.open.first_token..);
+                listed.for_each(|id| *self.open.tallied.entry(id).or_default() += 1);
+            }
+            // Only the last token of a group can pass the limit.
+            let taken = range.len().min(GROUP).min(MAX_PARAGRAPH_WORDS + 1 - self.distinct());
+            self.interner.add(
+                tokens,
+                range.start..range.start + taken,
+                &mut self.batch.ids,
+                &mut self.token_ids,
+            );
             self.open.tokens += taken as u64;
             range.start += taken;
             if self.distinct() > MAX_PARAGRAPH_WORDS {
@@ -207,7 +261,7 @@ impl Consumer for Worker<'_> {
     fn end_unit(&mut self) -> Result<(), Problem> {
         if !self.is_skipping() {
             let (distinct, totals) = (self.distinct(), &mut self.done.totals);
-            self.block.lengths.push(distinct as u32);
+            self.batch.lengths.push(distinct as u32);
             totals.paragraphs += 1;
             totals.tokens += self.open.tokens;
             totals.pair_occurrences += (distinct * (distinct - 1) / 2) as f64;
@@ -215,10 +269,16 @@ impl Consumer for Worker<'_> {
         self.interner.end_paragraph();
         if self.interner.is_full(self.budget.interner_bytes()) {
             self.end_segment()?;
-        } else if self.block.ids.len() >= self.budget.block_ids() {
-            self.end_block()?;
+        } else if self.batch.ids.len() >= self.budget.batch_ids() {
+            self.end_batch()?;
+        } else if self.token_ids.len() > MAX_LISTED_TOKENS || !self.open.tallied.is_empty() {
+            self.count_tokens();
         }
-        self.open = Open { start: self.block.ids.len(), ..Open::default() };
+        self.open = Open {
+            start: self.batch.ids.len(),
+            first_token: self.token_ids.len(),
+            ..Open::default()
+        };
         Ok(())
     }
 }

@@ -73,13 +73,13 @@ fn encode_block(previous: Option<u32>, columns: &[u32], counts: &[u64], out: &mu
 
 /// Room for one decoded block.
 #[derive(Debug, Clone)]
-pub struct Block {
+pub struct CountBlock {
     columns: [u32; BLOCK_CELLS],
     counts: [u64; BLOCK_CELLS],
     narrow: [u32; BLOCK_CELLS],
 }
 
-impl Default for Block {
+impl Default for CountBlock {
     fn default() -> Self {
         Self { columns: [0; BLOCK_CELLS], counts: [0; BLOCK_CELLS], narrow: [0; BLOCK_CELLS] }
     }
@@ -87,13 +87,13 @@ impl Default for Block {
 
 /// A view of one row.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Row<'a> {
+pub struct CountRow<'a> {
     cells: usize,
     skips: &'a [[u8; 8]],
     blocks: &'a [u8],
 }
 
-impl<'a> Row<'a> {
+impl<'a> CountRow<'a> {
     /// Reads the header.
     #[inline]
     pub fn new(mut bytes: &'a [u8]) -> Result<Self, Malformed> {
@@ -129,7 +129,7 @@ impl<'a> Row<'a> {
 
     /// The count in a column, or 0.
     #[inline]
-    pub fn get(&self, column: u32, block: &mut Block) -> Result<u64, Malformed> {
+    pub fn get(&self, column: u32, block: &mut CountBlock) -> Result<u64, Malformed> {
         if self.is_empty() {
             return Ok(0);
         }
@@ -143,7 +143,7 @@ impl<'a> Row<'a> {
     pub fn for_each(
         &self,
         columns: Range<u32>,
-        block: &mut Block,
+        block: &mut CountBlock,
         mut visit: impl FnMut(u32, u64),
     ) -> Result<(), Malformed> {
         if self.is_empty() || columns.is_empty() {
@@ -173,7 +173,7 @@ impl<'a> Row<'a> {
     }
 
     /// Decodes a block, at least as far as the column `until`, and returns the cells decoded.
-    fn decode(&self, index: usize, until: u32, block: &mut Block) -> Result<usize, Malformed> {
+    fn decode(&self, index: usize, until: u32, block: &mut CountBlock) -> Result<usize, Malformed> {
         let skip = self.skip_before(index);
         let previous = skip.map(|skip| skip as u32);
         let mut bytes = self.blocks.get((skip.unwrap_or(0) >> 32) as usize..).ok_or(Malformed)?;

@@ -18,15 +18,16 @@ use crate::{Error, Result};
 /// The manifest's name in a model's folder.
 pub const MANIFEST_FILE: &str = "manifest.json";
 /// The value of the `format` field.
-pub const FORMAT_NAME: &str = "lexassoc-model";
+const FORMAT_NAME: &str = "lexassoc-model";
 /// The format that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 /// Room for a stop list of a million words.
 const MAX_BYTES: u64 = 64 << 20;
 
 /// The stretch of text within which words count as occurring together.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Context {
     /// A paragraph.
     #[default]
@@ -64,6 +65,8 @@ impl FromStr for Context {
 
 /// Which words and pairs a model scores.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Thresholds {
     /// A word is known when this many paragraphs hold it.
     pub min_count: u64,
@@ -81,6 +84,7 @@ impl Default for Thresholds {
 
 /// A model's figures. "Paragraph" stands for its context unit.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Totals {
     /// Paragraphs with at least one token.
     pub paragraphs: u64,
@@ -96,8 +100,10 @@ pub struct Totals {
     pub counted_pairs: Option<u64>,
 }
 
-/// The description of a model. It depends on the paragraphs and settings alone.
+/// The description of a model.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Manifest {
     /// Always "lexassoc-model".
     pub format: String,
@@ -105,6 +111,9 @@ pub struct Manifest {
     pub format_version: u32,
     /// How text was split into words.
     pub tokeniser: TokeniserSettings,
+    /// The column of annotated text that was read, such as "lemma", unless it was the word form.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
     /// The unit that was counted.
     pub context: Context,
     /// The thresholds of the PNPMI matrix.
@@ -113,10 +122,16 @@ pub struct Manifest {
     pub complete_counts: bool,
     /// The model's figures.
     pub totals: Totals,
-    /// The other files.
+    /// The other files. A reader passes over a part that it does not know, which is optional.
     pub parts: BTreeMap<PartKind, Part>,
-    /// The CRC-32 of this file up to the first digit of this value. It identifies the model.
+    /// From version 2: what `checksum` would be without this field and the optional parts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    identity: Option<String>,
+    /// The CRC-32 of this file up to the first digit of this value.
     pub checksum: String,
+    /// The files of the parts that this release does not know.
+    #[serde(skip)]
+    unknown_files: Vec<String>,
 }
 
 /// The checksum's digits and what follows them.
@@ -127,13 +142,54 @@ fn checksum_of(file: &[u8]) -> String {
 }
 
 impl Manifest {
-    /// Sets the checksum to match the rest.
+    /// A manifest with these settings, and as yet no figures and no parts.
+    #[doc(hidden)]
+    pub fn new(tokeniser: TokeniserSettings, context: Context, thresholds: Thresholds) -> Self {
+        Self {
+            format: FORMAT_NAME.into(),
+            format_version: FORMAT_VERSION,
+            tokeniser,
+            column: None,
+            context,
+            thresholds,
+            complete_counts: false,
+            totals: Totals::default(),
+            parts: BTreeMap::new(),
+            identity: None,
+            checksum: String::new(),
+            unknown_files: Vec::new(),
+        }
+    }
+
+    /// Sets the identity and the checksum to match the rest.
+    #[doc(hidden)]
     pub fn seal(&mut self) {
         self.checksum = hexadecimal(0);
+        let mut core = Self { identity: None, ..self.clone() };
+        core.parts.retain(|kind, _| kind.is_core());
+        self.identity = (self.format_version > 1).then(|| checksum_of(&core.to_bytes()));
         self.checksum = checksum_of(&self.to_bytes());
     }
 
+    /// Names the model. It depends on the paragraphs and the settings alone, so optional parts can
+    /// come and go without changing it.
+    pub fn identity(&self) -> &str {
+        self.identity.as_deref().unwrap_or(&self.checksum)
+    }
+
+    /// Whether the model knows how often each word occurs. One of format version 1 does not.
+    pub fn has_token_counts(&self) -> bool {
+        self.format_version > 1
+    }
+
+    /// The names of all the model's files, this one last.
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        let known = self.parts.values().map(|part| &part.file);
+        known.chain(&self.unknown_files).map(String::as_str).chain([MANIFEST_FILE])
+    }
+
     /// The bytes of the file.
+    #[doc(hidden)]
     pub fn to_bytes(&self) -> Vec<u8> {
         (serde_json::to_string_pretty(self).expect("a manifest is plain data") + "\n").into_bytes()
     }
@@ -153,7 +209,7 @@ impl Manifest {
             _ => Error::Io { path: path.clone(), cause },
         })?;
 
-        let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        let mut json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if json["format"] != FORMAT_NAME {
             let has_parts = folder
                 .read_dir()
@@ -161,7 +217,7 @@ impl Manifest {
                 .flatten()
                 .flatten()
                 .any(|entry| entry.file_name().to_str().and_then(PartKind::of_file).is_some());
-            return Err(if has_parts {
+            return Err(if has_parts && json.is_null() {
                 damaged("it is cut off or garbled")
             } else {
                 not_a_model("its manifest.json belongs to another program")
@@ -179,7 +235,17 @@ impl Manifest {
         if !bytes.ends_with(format!("{}\"\n}}\n", checksum_of(&bytes)).as_bytes()) {
             return Err(damaged("its checksum does not match"));
         }
-        let manifest = Self::deserialize(json).map_err(|cause| damaged(&cause.to_string()))?;
+        let unknown_files = take_unknown_parts(&mut json);
+        let newer = |setting| Error::NewerSetting { path: folder.into(), setting };
+        // The checksum is right, so a name that we do not know is a later release's.
+        let manifest = Self::deserialize(json).map_err(|cause| match cause.to_string() {
+            cause if cause.starts_with("unknown") => {
+                newer(cause.split('`').nth(1).unwrap_or("").into())
+            }
+            cause => damaged(&cause),
+        })?;
+        manifest.tokeniser.unknown_value().map_or(Ok(()), |setting| Err(newer(setting)))?;
+        let manifest = Self { unknown_files, ..manifest };
         manifest.is_consistent().then_some(manifest).ok_or_else(|| damaged("it contradicts itself"))
     }
 
@@ -193,4 +259,20 @@ impl Manifest {
             })
             && self.parts.contains_key(&PartKind::Counts) == has_counts
     }
+}
+
+/// Removes the parts that this release does not know, and returns their files. Those are deleted
+/// with the model, so a name that leads out of its folder is not one of them.
+fn take_unknown_parts(manifest: &mut serde_json::Value) -> Vec<String> {
+    let mut files = Vec::new();
+    let parts = manifest.get_mut("parts").and_then(serde_json::Value::as_object_mut);
+    parts.into_iter().for_each(|parts| {
+        parts.retain(|name, part| {
+            let is_known = PartKind::deserialize(serde_json::Value::from(&**name)).is_ok();
+            let file = part["file"].as_str().filter(|file| !is_known && !file.contains('/'));
+            files.extend(file.map(String::from));
+            is_known
+        })
+    });
+    files
 }

@@ -1,8 +1,8 @@
 //! The files that a manifest lists.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::io;
+use std::os::unix::fs::FileExt;
 
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
     Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum PartKind {
     /// The FST from each known word to its id.
     Vocabulary,
@@ -30,6 +31,11 @@ impl PartKind {
     /// Every kind.
     pub const ALL: [Self; 5] =
         [Self::Vocabulary, Self::Words, Self::Pnpmi, Self::Strongest, Self::Counts];
+
+    /// Whether it is part of the model's identity. The other parts are optional.
+    pub fn is_core(self) -> bool {
+        self <= Self::Counts
+    }
 
     /// A part's name holds its checksum, so a new model's parts can lie beside the old one's.
     pub fn file_name(self, crc32: &str) -> String {
@@ -52,6 +58,7 @@ impl PartKind {
 
 /// One file of a model.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Part {
     /// Its name in the model's folder.
     pub file: String,
@@ -62,17 +69,18 @@ pub struct Part {
 }
 
 impl Part {
-    /// Describes the file at `path` by reading it, in parallel and in little memory.
-    pub fn of(kind: PartKind, path: &Path) -> io::Result<Self> {
+    /// Describes a file by reading it, in parallel and in little memory.
+    pub fn of(kind: PartKind, file: &File) -> io::Result<Self> {
         const STRIPE_BYTES: u64 = 16 << 20;
-        let bytes = path.metadata()?.len();
-        let hash_stripe = |stripe| {
-            let mut file = File::open(path)?;
-            file.seek(SeekFrom::Start(stripe * STRIPE_BYTES))?;
-            let mut file = file.take(STRIPE_BYTES);
-            let (mut hasher, mut buffer) = (crc32fast::Hasher::new(), vec![0; 128 << 10]);
-            while let length @ 1.. = file.read(&mut buffer)? {
-                hasher.update(&buffer[..length]);
+        const READ_BYTES: usize = 128 << 10;
+        let bytes = file.metadata()?.len();
+        let hash_stripe = |stripe: u64| {
+            let end = bytes.min((stripe + 1) * STRIPE_BYTES);
+            let (mut hasher, mut buffer) = (crc32fast::Hasher::new(), vec![0; READ_BYTES]);
+            for position in (stripe * STRIPE_BYTES..end).step_by(READ_BYTES) {
+                let buffer = &mut buffer[..READ_BYTES.min((end - position) as usize)];
+                file.read_exact_at(buffer, position)?;
+                hasher.update(buffer);
             }
             io::Result::Ok(hasher)
         };

@@ -78,14 +78,14 @@ fn choose_head(columns: &[u32]) -> (usize, usize) {
 
 /// A view of one row.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Row<'a> {
+pub struct PnpmiRow<'a> {
     head: &'a [[u8; 8]],
     near: &'a [[u8; 2]],
     far: &'a [[u8; 4]],
     values: &'a [[u8; 2]],
 }
 
-impl<'a> Row<'a> {
+impl<'a> PnpmiRow<'a> {
     /// Reads the header.
     #[inline(always)]
     pub fn new(mut bytes: &'a [u8]) -> Result<Self, Malformed> {
@@ -132,8 +132,8 @@ impl<'a> Row<'a> {
 
     /// The same for some columns that rise. Those past the head all start their search alike.
     #[inline(always)]
-    pub fn prefetch_columns(&self, columns: &[u32]) {
-        for &column in columns {
+    pub fn prefetch_columns(&self, columns: impl Iterator<Item = u32>) {
+        for column in columns {
             self.prefetch_column(column);
             if (column / BLOCK_COLUMNS) as usize >= self.head.len() {
                 break;

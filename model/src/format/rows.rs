@@ -20,14 +20,14 @@ pub fn index_bytes(rows: u32) -> u64 {
 
 /// A view of some consecutive rows.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Rows<'a> {
+pub struct RowsView<'a> {
     offsets: &'a [[u8; 8]],
     data: &'a [u8],
     /// The offset of `data[0]`.
     base: u64,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> RowsView<'a> {
     /// All the rows of a part.
     #[inline]
     pub fn new(mut bytes: &'a [u8], rows: u32) -> Result<Self, Malformed> {
@@ -86,6 +86,6 @@ impl RowBuffer {
     #[inline]
     pub fn get(&self, id: u32) -> Result<&[u8], Malformed> {
         let base = u64::from_le_bytes(self.offsets[0]);
-        Rows { offsets: &self.offsets, data: &self.data, base }.get(id - self.first)
+        RowsView { offsets: &self.offsets, data: &self.data, base }.get(id - self.first)
     }
 }

@@ -11,9 +11,9 @@ pub const LENGTH: usize = 32;
 
 /// A word and its value, packed so that a greater entry ranks higher.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry(u64);
+pub struct Ranked(u64);
 
-impl Entry {
+impl Ranked {
     /// Stands for no entry, and ranks below any.
     pub const NONE: Self = Self(0);
 
@@ -37,17 +37,17 @@ impl Entry {
 }
 
 /// Appends a row. `entries` are in order.
-pub fn encode(entries: &[Entry; LENGTH], out: &mut Vec<u8>) {
-    for entry in entries.iter().take_while(|&&entry| entry != Entry::NONE) {
+pub fn encode(entries: &[Ranked; LENGTH], out: &mut Vec<u8>) {
+    for entry in entries.iter().take_while(|&&entry| entry != Ranked::NONE) {
         out.extend_from_slice(&entry.id().to_le_bytes());
         out.extend_from_slice(&entry.value().to_le_bytes());
     }
 }
 
 /// The entries of a row.
-pub fn decode(row: &[u8]) -> Result<impl ExactSizeIterator<Item = Entry>, Malformed> {
+pub fn decode(row: &[u8]) -> Result<impl ExactSizeIterator<Item = Ranked>, Malformed> {
     let (entries, []) = row.as_chunks() else { return Err(Malformed) };
     Ok(entries.iter().map(|&[a, b, c, d, e, f]| {
-        Entry::new(u32::from_le_bytes([a, b, c, d]), u16::from_le_bytes([e, f]))
+        Ranked::new(u32::from_le_bytes([a, b, c, d]), u16::from_le_bytes([e, f]))
     }))
 }

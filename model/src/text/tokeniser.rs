@@ -13,6 +13,7 @@ const PIECE_BYTES: usize = 32 << 10;
 /// Where text is split into tokens.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Split {
     /// A token is a run of letters, marks and digits, with apostrophes allowed inside.
     #[default]
@@ -22,14 +23,48 @@ pub enum Split {
 }
 
 /// The settings that a model stores, so that queries are read as its corpus was.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct TokeniserSettings {
+    /// The version of the rules that say what a token is. It is 1 where it is not given.
+    #[serde(default = "first_rules", skip_serializing_if = "is_first_rules")]
+    pub rules: u32,
     /// Where text is split.
     pub split: Split,
     /// Whether capitals are kept.
     pub keep_case: bool,
     /// Words dropped from every text, in lower case and in byte order.
     pub stop_words: Vec<String>,
+}
+
+/// The rules of new models.
+const LATEST_RULES: u32 = 1;
+
+fn first_rules() -> u32 {
+    1
+}
+
+fn is_first_rules(rules: &u32) -> bool {
+    *rules == first_rules()
+}
+
+impl Default for TokeniserSettings {
+    fn default() -> Self {
+        Self {
+            rules: LATEST_RULES,
+            split: Split::default(),
+            keep_case: false,
+            stop_words: Vec::new(),
+        }
+    }
+}
+
+impl TokeniserSettings {
+    /// A setting whose value only a later release can have written.
+    pub(crate) fn unknown_value(&self) -> Option<String> {
+        (self.rules > LATEST_RULES).then(|| format!("rules: {}", self.rules))
+    }
 }
 
 /// Splits text into normalised words.
@@ -52,6 +87,12 @@ impl Tokeniser {
         let dropped = StopWords::new(&settings.stop_words, settings.split);
         settings.stop_words = dropped.to_sorted_vec();
         Self { settings, dropped }
+    }
+
+    /// The default tokeniser of the first release. Stored scorers were trained on its tokens, so it
+    /// never changes.
+    pub fn of_first_rules() -> Self {
+        Self::new(TokeniserSettings { rules: first_rules(), ..TokeniserSettings::default() })
     }
 
     /// Its settings, with the stop words normalised.
@@ -148,6 +189,7 @@ mod tests {
             split: Split::Whitespace,
             keep_case: true,
             stop_words: vec!["THE".into()],
+            ..Default::default()
         });
         assert_eq!(tokeniser.words("The U.S. e-mail’s\u{A0}北京"), ["U.S.", "e-mail's", "北京"]);
     }
@@ -178,7 +220,7 @@ mod tests {
             words: bool,
         ) {
             let split = if words { Split::Words } else { Split::Whitespace };
-            let settings = TokeniserSettings { split, keep_case, stop_words: Vec::new() };
+            let settings = TokeniserSettings { split, keep_case, ..Default::default() };
             let mut slow = Tokens::default();
             general::tokenise_unstable(&settings, &text, &mut slow);
             let tokeniser = Tokeniser::new(settings);

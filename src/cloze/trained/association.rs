@@ -81,7 +81,7 @@ impl Association {
             .map(|&second| f64::from(self.seconds[second as usize]) / f64::from(self.observations))
             .collect();
         for &first in firsts {
-            let followers = pnpmi::Row::new(&rows[first as usize]).unwrap_or_default();
+            let followers = pnpmi::PnpmiRow::new(&rows[first as usize]).unwrap_or_default();
             let mut product = 1.0;
             for (index, ((best, &second), share)) in
                 bests.iter_mut().zip(seconds).zip(&shares).enumerate()

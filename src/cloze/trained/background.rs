@@ -2,15 +2,15 @@
 //! leads to, and how real endings are worded.
 
 use hashbrown::HashMap;
-use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize};
 
 use super::association::Association;
-use super::features::{Kind, Name, squash};
+use super::kinds::{Kind, Name, squash};
 use super::language::Language;
 use super::linear::{self, Example};
-use super::{rounded, sorted};
+use super::stored::{rounded, sorted};
 use crate::cloze::sentiment::{Reader, Word};
+use crate::cloze::stems::Stems;
 use crate::cloze::{Lexicon, SentenceSentiment, WholeStory};
 use crate::stats::mean;
 
@@ -44,41 +44,6 @@ pub(super) const NAMES: &[Name] = &[
     ("log probability a word, 3-grams", Kind::Style),
 ];
 
-/// Numbers the stems of tokens, and remembers them, since stemming is slow.
-#[derive(Debug, Default)]
-pub(in crate::cloze) struct Stems {
-    by_token: HashMap<String, u32>,
-    by_stem: HashMap<String, u32>,
-    /// By number: the stem, and the stem marked as negated.
-    terms: Vec<[String; 2]>,
-}
-
-impl Stems {
-    pub(super) fn of(&mut self, words: &[Word]) -> Vec<u32> {
-        let number = |word: &Word| {
-            *self.by_token.entry_ref(&word.token).or_insert_with(|| {
-                let stem = Stemmer::create(Algorithm::English).stem(&word.token);
-                *self.by_stem.entry_ref(&*stem).or_insert_with(|| {
-                    self.terms.push([stem.to_string(), format!("not {stem}")]);
-                    self.terms.len() as u32 - 1
-                })
-            })
-        };
-        words.iter().map(number).collect()
-    }
-
-    /// A sentence's terms, and whether each is a content word. "Not like" is no form of "like".
-    fn terms<'a>(
-        &'a self,
-        words: &'a [Word],
-        stems: &'a [u32],
-    ) -> impl Iterator<Item = (&'a str, bool)> {
-        words.iter().zip(stems).map(|(word, &stem)| {
-            (&*self.terms[stem as usize][usize::from(word.negated)], word.is_content)
-        })
-    }
-}
-
 /// A sentence's distinct terms by id, in order: all of them, and the content words.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Terms {
@@ -110,7 +75,7 @@ impl Terms {
 }
 
 /// A story as the background sees it.
-pub(super) struct Reading {
+pub(super) struct ReadStory {
     sentences: [Terms; 6],
     context: Terms,
     expected_mood: f64,
@@ -207,20 +172,25 @@ impl Background {
                 .all(|table| table.has_terms(size))
     }
 
-    pub fn read(&self, words: &[Vec<Word>; 6], numbers: &[Vec<u32>; 6], stems: &Stems) -> Reading {
+    pub fn read(
+        &self,
+        words: &[Vec<Word>; 6],
+        numbers: &[Vec<u32>; 6],
+        stems: &Stems,
+    ) -> ReadStory {
         let sentences: [_; 6] =
             std::array::from_fn(|i| known_terms(&self.terms, stems.terms(&words[i], &numbers[i])));
         let expected_mood = linear::predict(
             &self.expected_mood,
             &context_example(&sentences[..4], self.terms.len()),
         );
-        Reading { context: Terms::union(&sentences[..4]), sentences, expected_mood }
+        ReadStory { context: Terms::union(&sentences[..4]), sentences, expected_mood }
     }
 
     /// Appends the values of [`NAMES`] for one of a story's endings.
     pub fn extend(
         &self,
-        story: &Reading,
+        story: &ReadStory,
         index: usize,
         words: &[Word],
         mood: f64,

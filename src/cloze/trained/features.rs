@@ -4,23 +4,11 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use super::background::{self, Background};
+use super::kinds::{Kind, Name, squash};
 use crate::Result;
 use crate::cloze::sentiment::{self, Word};
-use crate::cloze::solver::Tools;
+use crate::cloze::tools::Tools;
 use crate::cloze::{Lexicon, SentenceSentiment, Story};
-
-/// What a feature looks at.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    /// The ending's length or wording, whatever it means.
-    Style,
-    /// The ending alone, by its meaning.
-    Ending,
-    /// The ending and its context.
-    Context,
-}
-
-pub(super) type Name = (&'static str, Kind);
 
 const NAMES: &[Name] = &[
     ("words", Kind::Style),
@@ -91,11 +79,6 @@ fn distinct(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Vec<(u64,
     let keyed = ranges.map(|range| (key(&text[range.clone()]), range));
     keyed.filter(|&(key, _)| seen.insert(key)).for_each(|ngram| kept.push(ngram));
     kept
-}
-
-/// Squashes a sentiment into (−1, 1), so that one gushing sentence does not outweigh the rest.
-pub(super) fn squash(sentiment: f64) -> f64 {
-    (2.0 * sentiment).tanh()
 }
 
 pub(super) struct Extractor<'a> {

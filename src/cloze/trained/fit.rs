@@ -7,9 +7,10 @@ use std::sync::OnceLock;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::features::{Ending, Kind, Name, key};
+use super::features::{Ending, key};
+use super::kinds::{Kind, Name};
 use super::linear::{self, Example};
-use super::rounded;
+use super::stored::rounded;
 
 /// The endings that must have a word n-gram, and a character n-gram, for it to count.
 const MIN_ENDINGS: [u32; 2] = [2, 3];

@@ -1,6 +1,7 @@
 //! Training a scorer, and measuring it by nested cross-validation.
 
 use hashbrown::{HashMap, HashSet};
+use lexassoc_files::Monitor;
 use lexassoc_model::Model;
 use lexassoc_model::text::Tokeniser;
 use rayon::prelude::*;
@@ -8,11 +9,13 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::background::Background;
-use super::features::{self, Extractor, Kind};
+use super::features::{self, Extractor};
 use super::fit::{Allowed, Dataset, Encoding};
-use super::{FORMAT_NAME, FORMAT_VERSION, Scorer, linear};
-use crate::cloze::solver::{Tools, by_score};
-use crate::cloze::{Accuracy, Lexicon, Rule, Story, WholeStory};
+use super::kinds::Kind;
+use super::linear;
+use super::scorer::Scorer;
+use crate::cloze::tools::Tools;
+use crate::cloze::{Accuracy, Lexicon, Rule, Story, WholeStory, by_score};
 use crate::{Error, Result};
 
 /// The penalties tried, each by cross-validation within the training stories.
@@ -25,6 +28,7 @@ const NO_STYLE: Allowed = |kind| kind != Kind::Style;
 
 /// How to train.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct TrainOptions {
     /// The folds of the cross-validation.
     pub folds: usize,
@@ -40,6 +44,7 @@ impl Default for TrainOptions {
 
 /// How well a scorer does on stories that it was not trained on.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Training {
     /// The labelled stories.
     pub stories: usize,
@@ -65,12 +70,13 @@ pub fn train(
     unlabelled: &[WholeStory],
     lexicon: Lexicon,
     options: &TrainOptions,
+    monitor: &Monitor,
 ) -> Result<(Scorer, Training)> {
     let answers: Option<Vec<_>> = labelled.iter().map(|story| story.answer).collect();
     let answers = answers.ok_or_else(|| {
         Error::Invalid("training needs answers. Add the column AnswerRightEnding".into())
     })?;
-    let tokeniser = Tokeniser::default();
+    let tokeniser = Tokeniser::of_first_rules();
     let key = |context: &[String]| tokeniser.words(&context.join(" "));
     // Stories with one context go in one fold.
     let mut contexts = HashMap::new();
@@ -82,7 +88,7 @@ pub fn train(
     if options.folds < 2 || contexts.len() < options.folds {
         let (folds, found) = (options.folds, contexts.len());
         return Err(Error::Invalid(format!(
-            "cannot cut {found} different stories into {folds} folds. Add stories, or set --folds from 2 to {found}"
+            "cannot cut {found} different stories into {folds} folds. Add stories, or set `folds` from 2 to {found}"
         )));
     }
     let mut places: Vec<_> = (0..contexts.len()).collect();
@@ -102,6 +108,7 @@ pub fn train(
     let all: Vec<_> = (0..labelled.len()).collect();
     let accuracy = |allowed| {
         let right_in_fold = |fold| {
+            monitor.check()?;
             let (held, rest): (Vec<_>, Vec<_>) =
                 all.iter().partition(|&&story| trainer.places[story] % options.folds == fold);
             let (weights, encoding) = trainer.tuned(&rest, allowed, options.folds);
@@ -110,47 +117,28 @@ pub fn train(
                 scores[answers[story]] = linear::predict(&weights, &example);
                 by_score(&labelled[story], scores, Rule::Scorer).ending == Some(answers[story])
             };
-            trainer
-                .data
-                .examples(&held, &encoding)
-                .into_iter()
-                .zip(held)
-                .map(is_right)
-                .filter(|&right| right)
-                .count()
+            let examples = trainer.data.examples(&held, &encoding).into_iter();
+            Ok(examples.zip(held).map(is_right).filter(|&right| right).count())
         };
-        Accuracy::new(
-            Some((0..options.folds).into_par_iter().map(right_in_fold).sum()),
-            labelled.len(),
-        )
+        let right: Result<usize> = (0..options.folds).into_par_iter().map(right_in_fold).sum();
+        right.map(|right| Accuracy::new(Some(right), labelled.len()))
     };
     let training = Training {
         stories: labelled.len(),
         unlabelled: kept.len(),
         overlapping: unlabelled.len() - kept.len(),
         folds: options.folds,
-        held_out: accuracy(EVERYTHING),
-        ending_only: accuracy(ENDING_ONLY),
-        without_style: accuracy(NO_STYLE),
+        held_out: accuracy(EVERYTHING)?,
+        ending_only: accuracy(ENDING_ONLY)?,
+        without_style: accuracy(NO_STYLE)?,
     };
     let weights = |allowed| {
         let (weights, encoding) = trainer.tuned(&all, allowed, options.folds);
         trainer.data.named(&weights, &encoding)
     };
     let (weights, ending_only) = rayon::join(|| weights(EVERYTHING), || weights(ENDING_ONLY));
-    let (format, model) = (FORMAT_NAME.into(), model.manifest().checksum.clone());
-    Ok((
-        Scorer {
-            format,
-            format_version: FORMAT_VERSION,
-            model,
-            weights,
-            ending_only,
-            lexicon,
-            background,
-        },
-        training,
-    ))
+    monitor.check()?;
+    Ok((Scorer::new(model, weights, ending_only, lexicon, background), training))
 }
 
 struct Trainer<'a> {

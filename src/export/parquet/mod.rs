@@ -3,33 +3,41 @@
 mod column;
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use lexassoc_model::WordId;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result as ParquetResult;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::SchemaDescriptor;
 
 use self::column::Column;
-use super::{Matrix, MatrixKind};
-use crate::files::Saved;
+use crate::export::matrix::{Matrix, MatrixKind};
 use crate::ordered::in_order;
 use crate::{Error, Result};
+use lexassoc_files::Saved;
+use parquet::errors::ParquetError;
 
 const GROUP_CELLS: u64 = 1 << 20;
 
-pub(super) fn write(matrix: &Matrix, file: &mut Saved, path: &Path) -> Result<()> {
-    let failed = |cause| Error::io("write", path)(std::io::Error::other(cause));
+pub(super) fn write(matrix: &Matrix, file: &mut Saved) -> Result<()> {
+    let path = file.path().to_owned();
+    let failed = |cause| {
+        let cause = match cause {
+            ParquetError::External(cause) => {
+                cause.downcast().map_or_else(std::io::Error::other, |io| *io)
+            }
+            other => std::io::Error::other(other),
+        };
+        Error::from(lexassoc_files::Error::io("write", &path)(cause))
+    };
     let value = if matrix.kind == MatrixKind::Pnpmi { "FLOAT pnpmi" } else { "INT64 count" };
     let message = format!(
         "message pairs {{ REQUIRED BINARY a (STRING); REQUIRED BINARY b (STRING); REQUIRED {value}; }}"
     );
     let schema = Arc::new(parquet::schema::parser::parse_message_type(&message).map_err(failed)?);
     let columns = SchemaDescriptor::new(schema.clone());
-    let word = |id| Ok(matrix.model.word(id)?.as_bytes());
+    let word = |id| Ok(matrix.model.word(lexassoc_model::WordId::new(id))?.as_bytes());
     let words: Vec<&[u8]> = (0..matrix.words).map(word).collect::<Result<_>>()?;
 
     let word = |id: u64, out: &mut Vec<u8>| {
@@ -41,7 +49,7 @@ pub(super) fn write(matrix: &Matrix, file: &mut Saved, path: &Path) -> Result<()
         MatrixKind::Counts => out.extend(stored.to_le_bytes()),
     };
 
-    let encode = |rows: &Range<WordId>| {
+    let encode = |rows: &Range<u32>| {
         let cells = matrix.lengths[rows.start as usize..rows.end as usize].iter().sum::<u32>();
         let [mut a, mut b, mut values] =
             [rows.len(), rows.end as usize, 1 << 16].map(|keys| Column::new(keys, cells as usize));
@@ -57,8 +65,7 @@ pub(super) fn write(matrix: &Matrix, file: &mut Saved, path: &Path) -> Result<()
         ];
         chunks.into_iter().filter(|_| cells > 0).collect::<ParquetResult<Vec<_>>>().map_err(failed)
     };
-    let mut writer =
-        SerializedFileWriter::new(&mut file.file, schema, Default::default()).map_err(failed)?;
+    let mut writer = SerializedFileWriter::new(file, schema, Default::default()).map_err(failed)?;
     let mut append = |chunks: Vec<(Bytes, ColumnCloseResult)>| {
         let mut group = writer.next_row_group()?;
         chunks.into_iter().try_for_each(|(bytes, closed)| group.append_column(&bytes, closed))?;

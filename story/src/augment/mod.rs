@@ -7,7 +7,7 @@ mod swaps;
 use anyhow::{Result, bail};
 use fastrand::Rng;
 use lexassoc::Model;
-use lexassoc::building::named::named_enum;
+use lexassoc::files::named_enum;
 
 use crate::pretrained::Pretrained;
 use crate::progress::Progress;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use lexassoc::Model;
-use lexassoc::cli::{keep_inputs, tell};
+use lexassoc::cli::tell;
 use lexassoc::files::Saved;
 
 use super::flags::Reading;
@@ -59,13 +59,22 @@ pub struct Augment {
     reading: Reading,
 }
 
+/// A row of the output.
+#[derive(serde::Serialize)]
+struct LabelledStory {
+    id: String,
+    source_id: usize,
+    kind: &'static str,
+    coherent: u8,
+    context: String,
+    ending: String,
+}
+
 impl Augment {
     pub fn run(self, progress: Progress) -> Result<()> {
         let model = self.model.as_ref().map(Model::open).transpose()?;
-        keep_inputs(
-            &self.output,
-            self.stories.iter().cloned().chain(model.iter().flat_map(Model::files)),
-        )?;
+        let inputs = [self.stories.clone(), model.as_ref().map(Model::files).unwrap_or_default()];
+        let output = Saved::create_table(&self.output, &inputs.concat())?;
         let stories = self.reading.good(&self.stories)?;
         let Self { swapped, hard, generated, repeated, reordered, negated, substituted, .. } = self;
         let counts = [swapped, hard, generated, repeated, reordered, negated, substituted];
@@ -87,7 +96,6 @@ impl Augment {
                 .map(|_| Pretrained::generator(&self.generator, progress))
                 .transpose()?,
         };
-        let output = Saved::create_table(&self.output)?;
         let spoilt = augment(&stories, &wanted, &tools, self.seed, progress)?;
 
         // The versions of a story keep one source, so that `train` keeps them on one side.
@@ -101,20 +109,17 @@ impl Augment {
             let bad = set.iter().map(|spoilt| (spoilt.fault.name(), &spoilt.sentences));
             [("original", &original.sentences)].into_iter().chain(bad).map(|(kind, sentences)| {
                 let (context, ending) = sentences.split_at(sentences.len() - 1);
-                let [id, context, ending] =
-                    [format!("{}:{kind}", original.id), context.join(" "), ending.concat()];
-                let (source, coherent) = (sources[set[0].source], u8::from(kind == "original"));
-                [
-                    id.into(),
-                    source.into(),
-                    kind.into(),
-                    coherent.into(),
-                    context.into(),
-                    ending.into(),
-                ]
+                LabelledStory {
+                    id: format!("{}:{kind}", original.id),
+                    source_id: sources[set[0].source],
+                    kind,
+                    coherent: u8::from(kind == "original"),
+                    context: context.join(" "),
+                    ending: ending.concat(),
+                }
             })
         });
-        output.table(["id", "source_id", "kind", "coherent", "context", "ending"], rows)?;
+        output.table(rows)?;
         progress.note(format_args!(
             "Wrote {} bad stories and their {} originals",
             spoilt.len(),

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use lexassoc::cli::{EncodingFlag, print};
+use lexassoc::cli::{FileFlags, OutputFlags, print};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -28,9 +28,8 @@ pub struct Infer {
     stories: Vec<String>,
     #[command(flatten)]
     reading: Reading,
-    /// Print JSON, a sentence a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    printed: OutputFlags,
 }
 
 /// The inferences from one sentence.
@@ -79,8 +78,8 @@ impl Infer {
                 has_prerequisite,
             },
         );
-        if self.json {
-            return print::json(inferred);
+        if self.printed.is_for_programs() {
+            return self.printed.records(inferred);
         }
         let rows = inferred.map(|i| {
             [i.phrase, i.causes.join(", "), i.has_prerequisite.join(", "), i.sentence.into()]
@@ -105,22 +104,21 @@ pub struct Train {
     #[command(flatten)]
     schedule: Schedule,
     #[command(flatten)]
-    encoding: EncodingFlag,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    files: FileFlags,
+    #[command(flatten)]
+    printed: OutputFlags,
 }
 
 impl Train {
     pub fn run(self, progress: Progress) -> Result<()> {
         self.output.check()?;
-        let read = |path: &PathBuf| commonsense::read(&self.encoding.file(path));
+        let read = |path: &PathBuf| commonsense::read(&self.files.file(path));
         let data = [read(&self.tuples)?, self.test.as_ref().map_or(Ok(vec![]), read)?];
         let model = Pretrained::generator(&self.generator, progress)?;
-        let report: commonsense::Report =
+        let report: commonsense::CommonsenseTraining =
             commonsense::train(&model, data, (&self.schedule, &self.output), progress)?;
-        if self.json {
-            return print::json([report]);
+        if self.printed.is_for_programs() {
+            return self.printed.records([report]);
         }
         let [trained, tested] = [report.tuples, report.test_tuples].map(|n| print::count(n as u64));
         print::line(format_args!("Trained on {trained} tuples, and tested on {tested}."))?;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use lexassoc::cli::{EncodingFlag, print};
+use lexassoc::cli::{FileFlags, OutputFlags, print};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -21,15 +21,14 @@ pub struct Predict {
     /// A folder from `emotions-train`
     #[arg(value_name = "DIR")]
     model: PathBuf,
-    /// CSV, TSV or JSON Lines, or a story a line; - is standard input
+    /// A table, or a story a line; - is standard input
     stories: PathBuf,
     #[command(flatten)]
     long: LongFlag,
     #[command(flatten)]
     reading: Reading,
-    /// Print JSON, a sentence a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    printed: OutputFlags,
 }
 
 /// The emotions of one sentence.
@@ -56,8 +55,8 @@ impl Predict {
                 emotions: NAMES.into_iter().zip(each).collect(),
             })
         });
-        if self.json {
-            return print::json(felt);
+        if self.printed.is_for_programs() {
+            return self.printed.records(felt);
         }
         let rows = felt.map(|felt| {
             let each = NAMES.map(|name| format!("{:.2}", felt.emotions[name]));
@@ -85,22 +84,21 @@ pub struct Train {
     #[command(flatten)]
     long: LongFlag,
     #[command(flatten)]
-    encoding: EncodingFlag,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    files: FileFlags,
+    #[command(flatten)]
+    printed: OutputFlags,
 }
 
 impl Train {
     pub fn run(self, progress: Progress) -> Result<()> {
         self.output.check()?;
-        let read = |path: &PathBuf| emotions::read(&self.encoding.file(path));
+        let read = |path: &PathBuf| emotions::read(&self.files.file(path));
         let data = [read(&self.sentences)?, self.test.as_ref().map_or(Ok(vec![]), read)?];
         let model = Pretrained::encoder(&self.encoder, progress)?;
         let how = (&self.schedule, &self.output);
         let report = emotions::train(&model, data, how, self.long.long_stories, progress)?;
-        if self.json {
-            return print::json([report]);
+        if self.printed.is_for_programs() {
+            return self.printed.records([report]);
         }
         let counts = [("sentences", report.sentences), ("test sentences", report.test_sentences)];
         let areas = [("micro AUC", report.micro_auc), ("macro AUC", report.macro_auc)];

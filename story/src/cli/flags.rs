@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use lexassoc::cli::{EncodingFlag, choice};
+use lexassoc::cli::{FileFlags, choice};
 
 use crate::pretrained::LongStories;
 use crate::stories::{self, Labels, Story};
@@ -15,12 +15,12 @@ pub struct Reading {
     #[arg(long, value_name = "NAME")]
     text_field: Option<String>,
     #[command(flatten)]
-    pub encoding: EncodingFlag,
+    pub files: FileFlags,
 }
 
 impl Reading {
     pub fn one(&self, path: &Path, labels: Labels) -> Result<Vec<Story>> {
-        stories::read(&self.encoding.file(path), self.text_field.as_deref(), labels)
+        stories::read(&self.files.file(path), self.text_field.as_deref(), labels)
     }
 
     pub fn all(&self, paths: &[PathBuf]) -> Result<Vec<Story>> {

@@ -66,13 +66,13 @@ impl Cli {
 pub fn schemas() -> Vec<(&'static str, schemars::Schema)> {
     use lexassoc::cli::schema;
     vec![
-        ("story-train", schema::<crate::scorer::Report>()),
+        ("story-train", schema::<crate::scorer::ScorerTraining>()),
         ("story-score", schema::<score::Scored>()),
         ("story-evaluate", schema::<crate::scorer::Evaluation>()),
         ("story-emotions", schema::<emotions::Felt>()),
-        ("story-emotions-train", schema::<crate::emotions::Report>()),
+        ("story-emotions-train", schema::<crate::emotions::EmotionsTraining>()),
         ("story-infer", schema::<commonsense::Inferred>()),
-        ("story-infer-train", schema::<crate::commonsense::Report>()),
-        ("story-pretrain", schema::<crate::pretrain::Report>()),
+        ("story-infer-train", schema::<crate::commonsense::CommonsenseTraining>()),
+        ("story-pretrain", schema::<crate::pretrain::Pretraining>()),
     ]
 }

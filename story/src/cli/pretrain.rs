@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use lexassoc::cli::print;
+use lexassoc::cli::{OutputFlags, print};
 
 use super::flags::{HeldOutFlag, LongFlag, Reading};
 use crate::pretrain::pretrain;
@@ -14,7 +14,7 @@ use crate::stories::split;
 /// Train an encoder on masked words of stories, for `train --encoder DIR`
 #[derive(Debug, Args)]
 pub struct Pretrain {
-    /// Good stories, as CSV, TSV or JSON Lines, or one a line
+    /// Good stories, as a table, or one a line
     #[arg(required = true)]
     stories: Vec<PathBuf>,
     #[command(flatten)]
@@ -30,9 +30,8 @@ pub struct Pretrain {
     long: LongFlag,
     #[command(flatten)]
     reading: Reading,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    printed: OutputFlags,
 }
 
 impl Pretrain {
@@ -43,8 +42,8 @@ impl Pretrain {
         let model = Pretrained::encoder(&self.encoder, progress)?;
         let how = (&self.schedule, &self.output);
         let report = pretrain(&model, &sides, how, self.long.long_stories, progress)?;
-        if self.json {
-            return print::json([report]);
+        if self.printed.is_for_programs() {
+            return self.printed.records([report]);
         }
         print::facts([
             ("stories", print::count(report.stories as u64)),

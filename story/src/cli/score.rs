@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use lexassoc::cli::{EncodingFlag, keep_inputs, print};
+use lexassoc::cli::{FileFlags, OutputFlags, print};
 use lexassoc::cloze::{self, Rule, Summary};
-use lexassoc::files::spreadsheet_cell;
+use lexassoc::files::{Saved, spreadsheet_cell};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::flags::{LongFlag, Reading};
 use crate::nn::sigmoid;
 use crate::progress::Progress;
-use crate::scorer::{self, Evaluation, Scorer};
+use crate::scorer::{self, Evaluation, StoryScorer};
 use crate::stories::{Labels, read_cloze};
 
 #[derive(Debug, Args)]
@@ -28,20 +28,19 @@ struct Scoring {
     model: Option<PathBuf>,
     #[command(flatten)]
     long: LongFlag,
-    /// Print JSON, an object a line
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    printed: OutputFlags,
 }
 
 impl Scoring {
-    fn open(&self, progress: Progress) -> Result<Scorer> {
-        Scorer::open(&self.scorer, self.model.as_deref(), self.long.long_stories, progress)
+    fn open(&self, progress: Progress) -> Result<StoryScorer> {
+        StoryScorer::open(&self.scorer, self.model.as_deref(), self.long.long_stories, progress)
     }
 }
 
 /// Give each story its probability of being coherent
 #[derive(Debug, Args)]
-#[command(after_help = "Stories come as CSV, TSV or JSON Lines, or one a line.")]
+#[command(after_help = "Stories come as a table, or one a line.")]
 pub struct Score {
     #[command(flatten)]
     scoring: Scoring,
@@ -69,7 +68,10 @@ impl Score {
             probability: sigmoid(score.logit),
             cut: score.cut,
         });
-        if self.scoring.json {
+        if self.scoring.printed.csv {
+            return print::csv(stories.iter().map(|story| story.own_cells.clone()).zip(scored));
+        }
+        if self.scoring.printed.json {
             return print::json(scored);
         }
         let rows = scored.map(|s| format!("\n{}\t{:.6}", spreadsheet_cell(s.id), s.probability));
@@ -86,12 +88,12 @@ pub struct Cloze {
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
     #[command(flatten)]
-    encoding: EncodingFlag,
+    files: FileFlags,
 }
 
 impl Cloze {
     pub fn run(self, progress: Progress) -> Result<()> {
-        let (items, stories) = read_cloze(&self.encoding.file(&self.scoring.stories))?;
+        let (items, stories) = read_cloze(&self.files.file(&self.scoring.stories))?;
         let scorer = self.scoring.open(progress)?;
         let decide = |scores: Vec<scorer::Score>| {
             let pairs =
@@ -103,12 +105,16 @@ impl Cloze {
                     .map(|(item, pair)| cloze::by_score(item, pair, Rule::Scorer)),
             )
         };
-        if let Some(path) = &self.predictions {
-            keep_inputs(path, scorer.files().chain([self.scoring.stories.clone()]))?;
-        }
+        let inputs: Vec<_> = scorer.files().chain([self.scoring.stories.clone()]).collect();
+        let predictions = self.predictions.as_ref().map(|path| Saved::create_table(path, &inputs));
+        let predictions = predictions.transpose()?;
         let decisions = decide(scorer.score(&stories)?);
-        if let Some(path) = &self.predictions {
-            cloze::write_predictions(&items, &decisions, path)?;
+        if let Some(file) = predictions {
+            let is_printed = Saved::is_standard_output(file.path());
+            cloze::write_predictions(&items, &decisions, file)?;
+            if is_printed {
+                return Ok(());
+            }
         }
         let mut summary = Summary::new("trained", &items, &decisions);
         if summary.correct.is_some() {
@@ -116,7 +122,8 @@ impl Cloze {
             summary.ending_only =
                 control.map(|control| Summary::new("", &items, &control).of_answered);
         }
-        if self.scoring.json { print::json([summary]) } else { print::summaries(&[summary]) }
+        let summaries = [summary];
+        self.scoring.printed.print(&summaries, || print::summaries(&summaries))
     }
 }
 
@@ -143,8 +150,8 @@ impl Evaluate {
         let scores = logits(scorer.score(&stories)?);
         let control = scorer.score_endings(&stories)?.map(logits);
         let evaluation = Evaluation::new(&stories, &scores, control.as_deref());
-        if self.scoring.json {
-            return print::json([evaluation]);
+        if self.scoring.printed.is_for_programs() {
+            return self.scoring.printed.records([evaluation]);
         }
         if stories[0].rating.is_some() && evaluation.figures.pearson.is_none() {
             progress.note("There is no correlation, since the ratings or the scores are all equal");

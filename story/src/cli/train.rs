@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use lexassoc::Model;
-use lexassoc::cli::print;
+use lexassoc::cli::{OutputFlags, print};
 use lexassoc::cloze::Lexicon;
 
 use super::flags::{HeldOutFlag, LongFlag, Reading};
@@ -13,7 +13,7 @@ use crate::folder::{Folder, Kind};
 use crate::pretrained::{MINI_LM, Pretrained, ROBERTA};
 use crate::progress::Progress;
 use crate::run::{Output, Schedule};
-use crate::scorer::{Part, Readers, Report, Sources, Training};
+use crate::scorer::{Part, Readers, ScorerTraining, Sources, Training};
 
 /// Train a scorer on coherent and incoherent stories
 #[derive(Debug, Args)]
@@ -62,9 +62,8 @@ pub struct Train {
     long: LongFlag,
     #[command(flatten)]
     reading: Reading,
-    /// Print JSON
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    printed: OutputFlags,
 }
 
 impl Train {
@@ -80,9 +79,9 @@ impl Train {
             long: self.long.long_stories,
             progress,
         };
-        let report: Report = training.run(&stories, &self.output)?;
-        if self.json {
-            return print::json([report]);
+        let report: ScorerTraining = training.run(&stories, &self.output)?;
+        if self.printed.is_for_programs() {
+            return self.printed.records([report]);
         }
         let [trained, held] =
             [report.stories, report.held_out.stories].map(|n| print::count(n as u64));

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 pub use embed::Embedder;
 
-pub use train::{Report, train};
+pub use train::{CommonsenseTraining, train};
 pub use tuples::read;
 
 use self::phrase::Phrases;

@@ -13,12 +13,12 @@ use crate::folder::Kind;
 use crate::nn::{Tensors, Weights, passes};
 use crate::pretrained::{Continuation, LanguageModel, Pretrained};
 use crate::progress::Progress;
-use crate::run::{Output, Plan, Run, Schedule};
+use crate::run::{Course, Output, Run, Schedule};
 use crate::stats::auc;
 
 /// What came of `infer-train`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Report {
+pub struct CommonsenseTraining {
     /// The tuples trained on.
     pub tuples: usize,
     /// The tuples of the test file that were not trained on, true and false.
@@ -83,7 +83,7 @@ pub fn train(
     [mut tuples, mut tests]: [Vec<Tuple>; 2],
     (schedule, output): (&Schedule, &Output),
     progress: Progress,
-) -> Result<Report> {
+) -> Result<CommonsenseTraining> {
     tuples.retain(|tuple| tuple.holds);
     let trained: HashSet<_> = tuples.iter().map(Tuple::key).collect();
     tests.retain(|test| !trained.contains(&test.key()));
@@ -96,12 +96,12 @@ pub fn train(
 
     let before = measure(model, &model.tensors, &tests, progress)?;
     let sizes = texts.iter().map(|text| text.ids.len()).collect();
-    let plan = Plan { name: "commonsense", schedule, learning_rate: 1e-4, sizes, batch: 96 };
+    let plan = Course { name: "commonsense", schedule, learning_rate: 1e-4, sizes, batch: 96 };
     let tensors = run.fit(plan, weights, |batch, noise| {
         let batch: Vec<_> = batch.iter().map(|&i| &texts[i]).collect();
         Ok(network.losses(&batch, Some(noise))?.mean_all()?)
     })?;
     let after = measure(model, &tensors, &tests, progress)?;
     run.finish(Kind::Commonsense, &model.files(&tensors, "")?)?;
-    Ok(Report { tuples: tuples.len(), test_tuples: tests.len(), before, after })
+    Ok(CommonsenseTraining { tuples: tuples.len(), test_tuples: tests.len(), before, after })
 }

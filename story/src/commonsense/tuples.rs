@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use lexassoc::files::{Separator, TextFile, number};
+use lexassoc::files::TextFile;
+use lexassoc::files::table::{Table, Wanted};
 
 use super::RELATIONS;
-use crate::stories::Place;
+use crate::stories::{Origin, number};
 
 #[derive(Debug)]
 pub struct Tuple {
@@ -16,7 +17,7 @@ pub struct Tuple {
     pub(super) tail: String,
     /// False if the fourth field is 0.
     pub(super) holds: bool,
-    pub(super) place: Place,
+    pub(super) place: Origin,
 }
 
 impl Tuple {
@@ -28,17 +29,16 @@ impl Tuple {
 /// The tuples of our relations, of which there is at least one. Every other line is passed over.
 pub fn read(file: &TextFile) -> Result<Vec<Tuple>> {
     let (shared, mut tuples) = (Arc::new(file.clone()), Vec::new());
-    for (at, line) in (1..).zip(file.read()?.lines()) {
-        let found = [b'\t', b',', b';'].into_iter().find_map(|byte| {
-            let mut fields = Separator::Byte(byte).split(line);
-            let name = fields.next()?;
-            let relation =
-                RELATIONS.iter().position(|known| known.0.eq_ignore_ascii_case(&name))?;
-            Some((relation, fields.map(|field| field.to_lowercase()).collect::<Vec<_>>()))
-        });
-        let Some((relation, mut fields)) = found else { continue };
+    let wanted = Wanted::optional_header(|row| {
+        row.first().is_some_and(|name| name.trim().eq_ignore_ascii_case("relation"))
+    });
+    for row in Table::open(file, wanted)?.all_rows()?.iter() {
+        let is_named = |known: &(&str, _)| known.0.eq_ignore_ascii_case(row.value(0));
+        let Some(relation) = RELATIONS.iter().position(is_named) else { continue };
+        let mut fields: Vec<_> =
+            row.cells().skip(1).map(|cell| cell.trim().to_lowercase()).collect();
         while fields.pop_if(|field| field.is_empty()).is_some() {}
-        let place = Place(shared.clone(), at);
+        let place = Origin(shared.clone(), row.line);
         let weight = fields.get(2).map_or(Some(1.0), |field| number(field));
         match (&fields[..], weight) {
             ([head, tail] | [head, tail, _], Some(weight))

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use lexassoc::building::corpus::{Input, open_bytes};
+use lexassoc::files::TextFile;
 
 const MAX_WIDTH: usize = 1 << 16;
 const MAX_LINE_BYTES: u64 = 32 * MAX_WIDTH as u64;
@@ -12,8 +12,7 @@ const MAX_LINE_BYTES: u64 = 32 * MAX_WIDTH as u64;
 /// The words in lower-case letters, and their vectors end to end. Tails have no other words, and
 /// those are a twentieth of the Google News file.
 pub(super) fn read(path: &Path) -> Result<(Vec<String>, Vec<f32>)> {
-    let monitor = lexassoc::Monitor::default();
-    let reader = BufReader::new(open_bytes(&Input::named(path)?, &monitor)?);
+    let reader = BufReader::new(TextFile::from(path).bytes()?);
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let is_binary = name.split('.').skip(1).any(|extension| extension == "bin");
     parse(reader, is_binary).with_context(|| path.display().to_string())

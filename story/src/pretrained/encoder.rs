@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail, ensure};
 use candle_core::Tensor;
 use fastrand::Rng;
-use lexassoc::building::named::named_enum;
+use lexassoc::files::named_enum;
 use tokenizers::{PostProcessor, TruncationDirection};
 
 use super::transformer::Transformer;

@@ -1,6 +1,6 @@
 //! Downloads from the Hugging Face Hub, into the cache that its other clients share.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail};
 use hf_hub::progress::{DownloadEvent, ProgressEvent, ProgressHandler};
@@ -30,8 +30,18 @@ pub(super) fn download(name: &str, file: &str, progress: Progress) -> Result<Pat
         bail!("{file} is not in the cache, and HF_HUB_OFFLINE is set. Unset it, or name a folder");
     }
     let shown = Shown(progress.task(format!("Downloading {file}"), 0));
-    request().progress(shown).send().map_err(|cause| {
-        remove_incomplete(&blobs);
+    let fetch = |etag: String| {
+        // The client leaves what it had received under this name, and never resumes from it.
+        let received = blobs.join(format!("{etag}.incomplete"));
+        let is_ours = is_part(&etag) && !received.exists();
+        request().progress(shown).send().inspect_err(|_| {
+            if is_ours {
+                let _ = std::fs::remove_file(received);
+            }
+        })
+    };
+    let about = repository.get_file_metadata().filepath(file).send();
+    about.and_then(|about| fetch(about.etag)).map_err(|cause| {
         let remedy = match cause {
             HFError::AuthRequired { .. }
             | HFError::Forbidden { .. }
@@ -41,15 +51,6 @@ pub(super) fn download(name: &str, file: &str, progress: Progress) -> Result<Pat
         };
         anyhow!("there is no such folder, and downloading {file} failed: {cause}. {remedy}")
     })
-}
-
-/// The client leaves what it had received, and never resumes from it.
-fn remove_incomplete(blobs: &Path) {
-    for entry in blobs.read_dir().into_iter().flatten().flatten() {
-        if entry.path().extension().is_some_and(|extension| extension == "incomplete") {
-            let _ = std::fs::remove_file(entry.path());
-        }
-    }
 }
 
 struct Shown(Task);

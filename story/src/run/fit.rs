@@ -33,7 +33,7 @@ fn rate(text: &str) -> Result<f32, &'static str> {
 
 /// What to train on, and how.
 #[derive(Debug)]
-pub struct Plan<'a> {
+pub struct Course<'a> {
     /// The name of the stage.
     pub name: &'a str,
     pub schedule: &'a Schedule,
@@ -51,27 +51,27 @@ impl Run<'_> {
     /// All chance comes from the seed and the step's number, so a resumed run ends on the same bytes.
     pub fn fit(
         &self,
-        plan: Plan,
+        plan: Course,
         weights: Weights,
         loss: impl Fn(&[usize], &mut Rng) -> Result<Tensor>,
     ) -> Result<Tensors> {
         let checkpoint = format!("{} so far", plan.name);
         let trained = self.stage(plan.name, || self.steps(&plan, &checkpoint, weights, loss))?;
-        let _ = std::fs::remove_file(self.path(&checkpoint));
+        self.partial.discard(&checkpoint);
         Ok(trained)
     }
 
     fn steps(
         &self,
-        plan: &Plan,
+        plan: &Course,
         checkpoint: &str,
         weights: Weights,
         loss: impl Fn(&[usize], &mut Rng) -> Result<Tensor>,
     ) -> Result<Tensors> {
-        let Plan { name, schedule, sizes, .. } = plan;
+        let Course { name, schedule, sizes, .. } = plan;
         let steps = usize::from(schedule.epochs) * sizes.len().div_ceil(plan.batch);
         let (mut adam, mut first) = (Adam::new(weights), 0);
-        if let Some(state) = self.load(checkpoint)? {
+        if let Some(state) = self.partial.load(checkpoint)? {
             adam.restore(&state)?;
             first = Weights::frozen(&state).constant("step", &[])?.to_scalar::<f32>()? as usize;
             self.progress.note(format_args!("Resuming {name} at step {first} of {steps}"));
@@ -111,7 +111,7 @@ impl Run<'_> {
             if saved.elapsed().as_secs() >= self.options.checkpoint_every {
                 let mut state = adam.state()?;
                 state.insert("step".into(), Tensor::new(step as u32 + 1, &Device::Cpu)?);
-                self.save(checkpoint, &state)?;
+                self.partial.save(checkpoint, &state).map_err(super::resumable)?;
                 saved = Instant::now();
             }
         }

@@ -1,21 +1,19 @@
-//! A training run. It works in `OUTPUT.partial`, where it keeps each finished stage and a checkpoint
-//! of the current one, and renames its result into place.
+//! A training run. It holds its output from the start, and can go on from where another stopped.
 
 mod fit;
+mod partial;
 
-use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
-pub use fit::{Plan, Schedule};
+use anyhow::{Result, anyhow, ensure};
+pub use fit::{Course, Schedule};
+use lexassoc::files::Workspace;
 
-use crate::folder::{Files, Folder, Kind, write_synced};
-use crate::nn::{self, Tensors};
+use self::partial::Partial;
+use crate::folder::{Files, Folder, Kind};
+use crate::nn::Tensors;
 use crate::progress::Progress;
-
-/// Marks the work folder as ours, is locked while we run, and holds a hash of what we were asked.
-const JOB: &str = "lexassoc-story-job";
 
 #[derive(Debug, clap::Args)]
 pub struct Output {
@@ -46,113 +44,47 @@ impl Output {
 #[derive(Debug)]
 pub struct Run<'a> {
     options: &'a Output,
-    target: PathBuf,
-    work: PathBuf,
+    workspace: Workspace,
+    partial: Partial,
     pub progress: Progress,
-    _lock: File,
 }
 
 impl<'a> Run<'a> {
     /// Starts, or resumes if `job`, which is all that the result depends on, is as it was.
     pub fn start(options: &'a Output, job: impl Hash, progress: Progress) -> Result<Self> {
-        options.check()?;
-        let target =
-            options.output.canonicalize().or_else(|_| std::path::absolute(&options.output))?;
-        let work = target.with_added_extension("partial");
-        let (name, job_file) = (work.display(), work.join(JOB));
-        let unwritable = || format!("cannot write {name}");
-        fs::create_dir_all(&work).with_context(unwritable)?;
-        let left: Vec<_> = work.read_dir()?.flatten().map(|entry| entry.path()).collect();
-        ensure!(
-            left.is_empty() || job_file.exists(),
-            "{name} is in the way. Choose another output"
-        );
-        let lock =
-            File::options().append(true).create(true).open(&job_file).with_context(unwritable)?;
-        if lock.try_lock().is_err() {
-            bail!(
-                "another training is writing {}. Wait for it, or choose another output",
-                target.display()
-            );
+        if let Some(parent) =
+            options.output.parent().filter(|parent| !parent.as_os_str().is_empty())
+        {
+            std::fs::create_dir_all(parent)
+                .map_err(lexassoc::files::Error::io("write", &options.output))?;
         }
-
+        let workspace = Workspace::acquire(&options.output)?;
+        options.check()?;
         let mut hasher = DefaultHasher::new();
         (env!("CARGO_PKG_VERSION"), job).hash(&mut hasher);
-        let job = hasher.finish().to_string();
-        if fs::read(&job_file)? != job.as_bytes() {
-            let stages: Vec<_> = left.iter().filter(|path| is_stage(path)).collect();
-            ensure!(
-                stages.is_empty() || options.force,
-                "{name} holds an unfinished training with other stories or settings. Run that one \
-                 again to finish it, or pass --force to discard it"
-            );
-            stages.into_iter().try_for_each(fs::remove_file).with_context(unwritable)?;
-            write_synced(&job_file, job.as_bytes()).with_context(unwritable)?;
-        }
-        Ok(Self { options, target, work, progress, _lock: lock })
+        let partial = Partial::open(workspace.output(), hasher.finish(), options.force)?;
+        Ok(Self { options, workspace, partial, progress })
     }
 
     /// The result of a stage, which is computed unless an earlier run finished it.
     pub fn stage(&self, name: &str, compute: impl FnOnce() -> Result<Tensors>) -> Result<Tensors> {
-        if let Some(tensors) = self.load(name)? {
+        if let Some(tensors) = self.partial.load(name)? {
             return Ok(tensors);
         }
         let tensors = compute()?;
-        self.save(name, &tensors)?;
+        self.partial.save(name, &tensors).map_err(resumable)?;
         Ok(tensors)
     }
 
-    fn path(&self, stage: &str) -> PathBuf {
-        self.work.join(format!("{stage}.safetensors"))
-    }
-
-    fn load(&self, stage: &str) -> Result<Option<Tensors>> {
-        let path = self.path(stage);
-        let read = || nn::decode(&fs::read(&path)?);
-        let damaged = || format!("cannot resume from {}. Delete it", path.display());
-        path.exists().then(read).transpose().with_context(damaged)
-    }
-
-    fn save(&self, stage: &str, tensors: &Tensors) -> Result<()> {
-        let (path, temporary) = (self.path(stage), self.work.join("writing"));
-        let written = write_synced(&temporary, &nn::encode(tensors)?);
-        written.and_then(|()| fs::rename(&temporary, &path)).with_context(|| self.failed(&path))
-    }
-
-    fn failed(&self, path: &Path) -> String {
-        format!("cannot write {}. Once that is fixed, the same command resumes", path.display())
-    }
-
-    /// Puts the result in place. Until the work folder is gone, the same command gets here again
-    /// without training.
-    pub fn finish(self, kind: Kind, files: &Files) -> Result<()> {
+    /// Puts the result in place. Until it is, the same command gets here again without training.
+    pub fn finish(mut self, kind: Kind, files: &Files) -> Result<()> {
         self.options.check()?;
-        let [new, old] = ["new", "old"].map(|name| self.work.join(name));
-        let publish = || {
-            let _ = fs::remove_dir_all(&new);
-            Folder::write(&new, kind, files)?;
-            if self.target.exists() {
-                let _ = fs::remove_dir_all(&old);
-                fs::rename(&self.target, &old)?;
-            }
-            fs::rename(&new, &self.target)?;
-            File::open(self.work.parent().unwrap_or(&self.work))?.sync_all()?;
-            fs::remove_dir_all(&self.work)
-        };
-        publish().with_context(|| self.failed(&self.target))
+        Folder::write(&mut self.workspace, kind, files).map_err(resumable)?;
+        self.partial.clear();
+        Ok(())
     }
 }
 
-impl Drop for Run<'_> {
-    /// A run that failed before it had anything to keep leaves nothing.
-    fn drop(&mut self) {
-        let mut left = self.work.read_dir().into_iter().flatten().flatten();
-        if !left.any(|entry| is_stage(&entry.path())) {
-            let _ = fs::remove_dir_all(&self.work);
-        }
-    }
-}
-
-fn is_stage(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "safetensors")
+fn resumable(error: anyhow::Error) -> anyhow::Error {
+    anyhow!("{error}. Once that is fixed, the same command resumes")
 }

@@ -15,7 +15,7 @@ use lexassoc::cloze::Lexicon;
 pub use parts::{Part, Sources};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-pub use train::{Report, Training};
+pub use train::{ScorerTraining, Training};
 
 use self::network::{Inputs, Network};
 use crate::commonsense::{Commonsense, Embedder};
@@ -77,7 +77,7 @@ impl Readers {
             files.extend(embedder.files()?);
         }
         let record = |model: &Model| {
-            anyhow::Ok((model.path().canonicalize()?, model.manifest().checksum.clone()))
+            anyhow::Ok((model.path().canonicalize()?, model.manifest().identity().to_owned()))
         };
         let model = cohesion.as_ref().map(record).transpose()?;
         let settings = Settings { parts: self.parts(), model, lexicon: sentiment.clone() };
@@ -88,7 +88,7 @@ impl Readers {
 
 /// A trained scorer.
 #[derive(Debug)]
-pub struct Scorer {
+pub struct StoryScorer {
     folder: Folder,
     readers: Readers,
     weights: Tensors,
@@ -104,7 +104,7 @@ pub struct Score {
     pub cut: bool,
 }
 
-impl Scorer {
+impl StoryScorer {
     /// `model` is where its association model is, if that has moved.
     pub fn open(
         path: &Path,
@@ -119,7 +119,7 @@ impl Scorer {
             let model = Model::open(model.unwrap_or(recorded))
                 .context("the scorer needs its association model. Name it with --model")?;
             ensure!(
-                model.manifest().checksum == *checksum,
+                model.manifest().identity() == checksum,
                 "the scorer was trained with another model than {}, whose checksum was {checksum}. \
                  Name that one with --model, or train again",
                 model.path().display()

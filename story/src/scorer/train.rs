@@ -12,7 +12,7 @@ use crate::folder::Kind;
 use crate::nn::{self, Tensors, Weights, binary_cross_entropy, select};
 use crate::pretrained::{LongStories, report_cut};
 use crate::progress::Progress;
-use crate::run::{Output, Plan, Run, Schedule};
+use crate::run::{Course, Output, Run, Schedule};
 use crate::stories::{Story, groups, rivals, split};
 
 /// The versions of a story stay together in a batch, up to this many.
@@ -34,7 +34,7 @@ pub struct Training<'a> {
 
 /// What came of `train`.
 #[derive(Debug, Serialize, JsonSchema)]
-pub struct Report {
+pub struct ScorerTraining {
     /// The parts that were switched on.
     pub parts: Vec<Part>,
     /// The stories trained on.
@@ -63,7 +63,7 @@ struct Data<'a> {
 }
 
 impl Training<'_> {
-    pub fn run(&self, stories: &[Story], output: &Output) -> Result<Report> {
+    pub fn run(&self, stories: &[Story], output: &Output) -> Result<ScorerTraining> {
         if let Some(story) = stories.iter().find(|story| story.coherent.is_none()) {
             return Err(story.place.error(
                 "this story has no label. Use Story Cloze stories with answers, or a column named \
@@ -111,7 +111,7 @@ impl Training<'_> {
         }
         run.finish(Kind::Scorer, &files)?;
         let held_out = Evaluation::new(&held, &logits, control.as_deref());
-        Ok(Report { parts, stories: trained, held_out, ablation })
+        Ok(ScorerTraining { parts, stories: trained, held_out, ablation })
     }
 
     /// Trains on the stories from `first` on. Returns the weights, and the held-out stories' logits.
@@ -141,7 +141,7 @@ impl Training<'_> {
         };
         let learning_rate = encoder.map_or(0.0, |encoder| encoder.config.learning_rate());
         let sizes = sets.iter().map(size).collect();
-        let plan = Plan { name, schedule: self.schedule, learning_rate, sizes, batch: BATCH };
+        let plan = Course { name, schedule: self.schedule, learning_rate, sizes, batch: BATCH };
         let mut tensors = run.fit(plan, weights, |batch, noise| {
             let batch: Vec<_> =
                 batch.iter().flat_map(|&set| sets[set]).map(|i| first + i).collect();

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result};
 use lexassoc::files::TextFile;
+use lexassoc::files::table::{OwnCells, numbers};
 pub use read::{Labels, read, read_cloze};
 pub use split::{groups, rivals, split};
 
@@ -15,9 +16,9 @@ use crate::pretrained::{Encoded, LongStories, Pretrained};
 
 /// A line of a user's file.
 #[derive(Debug, Clone)]
-pub struct Place(pub Arc<TextFile>, pub u64);
+pub struct Origin(pub Arc<TextFile>, pub u64);
 
-impl Place {
+impl Origin {
     pub fn error(&self, problem: impl std::fmt::Display) -> Error {
         self.0.error(Some(self.1), problem.to_string()).into()
     }
@@ -36,7 +37,9 @@ pub struct Story {
     pub kind: Option<String>,
     /// What people made of it; higher is better.
     pub rating: Option<f64>,
-    pub place: Place,
+    pub place: Origin,
+    /// Its row as it was typed, if it comes from a table.
+    pub own_cells: OwnCells,
 }
 
 impl Story {
@@ -72,9 +75,14 @@ pub fn tidy(sentence: &str) -> String {
     tokenised::restore(sentence).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// A number that stands alone, such as a label or a vote.
+pub fn number(cell: &str) -> Option<f64> {
+    numbers([cell.trim()], false).ok().map(|numbers| numbers[0])
+}
+
 /// A yes or a no, as tables have them.
 pub fn truth(cell: &str) -> Option<bool> {
-    match (&*cell.to_lowercase(), lexassoc::files::number(cell)) {
+    match (&*cell.to_lowercase(), number(cell)) {
         ("true" | "yes" | "coherent", _) | (_, Some(1.0)) => Some(true),
         ("false" | "no" | "incoherent", _) | (_, Some(0.0)) => Some(false),
         _ => None,

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use lexassoc::cloze;
-use lexassoc::files::{Column, Table, TextFile, number};
+use lexassoc::files::table::{Column, OwnCells, Record, Table, TableFormat, Wanted};
+use lexassoc::files::{Loaded, TextFile};
 
-use super::{Place, Story, sentences, tidy, truth};
+use super::{Origin, Story, number, sentences, tidy, truth};
 
 /// A novella. The limit keeps a wrong file from being tokenised for minutes.
 const MAX_STORY_BYTES: usize = 256 << 10;
@@ -15,16 +16,25 @@ const MAX_SENTENCE_COLUMNS: usize = 20;
 const TEXT: Column = Column::required(&["story", "text"]);
 const ENDING: Column = Column::required(&["ending"]);
 const FIRST_SENTENCE: Column = Column::required(&["sentence1", "InputSentence1"]);
-const ABOUT: [Column; 5] = [
-    Column::optional(&["id", "storyid", "InputStoryid"]),
-    Column::optional(&["source_id"]),
-    Column::optional(&["coherent", "label"]),
-    Column::optional(&["kind"]),
-    Column::optional(&["rating"]),
-];
+const CONTEXT: Column = Column::required(&["context"]);
+const ID: Column = Column::optional(&["id", "storyid", "InputStoryid"]);
+const SOURCE: Column = Column::optional(&["source_id"]);
+const LABEL: Column = Column::optional(&["coherent", "label"]);
+const KIND: Column = Column::optional(&["kind"]);
+const RATING: Column = Column::optional(&["rating"]);
 
-/// A line, its sentences, and its cells for [`ABOUT`].
-type Row = (u64, Vec<String>, [String; 5]);
+/// A story as its file has it, before it is checked.
+#[derive(Debug, Default)]
+struct Told {
+    line: u64,
+    sentences: Vec<String>,
+    id: String,
+    source: String,
+    label: String,
+    kind: String,
+    rating: Option<f64>,
+    own_cells: OwnCells,
+}
 
 /// Whether a command has a use for labels and ratings. If not, they may be anything.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,44 +45,135 @@ pub enum Labels {
 
 /// The stories of a file, of which there is at least one. A Story Cloze item gives two.
 pub fn read(file: &TextFile, text_field: Option<&str>, labels: Labels) -> Result<Vec<Story>> {
-    let table = file.table()?;
-    let mut rows = match text_field {
-        Some(name) => texts(&table, Column::required(&[name]))?,
-        None if lines(&table).take(5).any(|(_, line)| is_rated(line)) => rated(&table)?,
-        None if table.has(&cloze::FIRST_ENDING) => return Ok(cloze_items(&table)?.1),
-        None if table.has(&FIRST_SENTENCE) => by_sentence(&table)?,
-        None if table.has(&TEXT) => texts(&table, TEXT)?,
-        None if table.has(&ENDING) => with_endings(&table)?,
-        None if table.text.trim().is_empty() => Vec::new(),
-        None if is_other_table(&table) => {
-            if table.is_json() {
-                // Broken JSON hides its names, and is the cause to report.
-                table.rows(&[])?;
-            }
-            let problem = "no column is named story, text, ending or sentence1. Name the stories' \
-                           column with --text-field, or save a story a line as .txt";
-            return Err(file.error(None, problem).into());
-        }
-        None => {
-            let row = |(at, line)| Ok((at, told(file, at, line)?, Default::default()));
-            lines(&table).map(row).collect::<Result<_>>()?
-        }
-    };
-    for (_, _, [_, _, label, _, rating]) in rows.iter_mut().filter(|_| labels == Labels::Ignore) {
-        (*label, *rating) = Default::default();
+    let loaded = file.load()?;
+    let text = loaded.text()?.unwrap_or_default();
+    if text_field.is_none() && lines(&text).take(5).any(|(_, line)| is_rated(line)) {
+        return stories(file, rated(file, &text)?);
     }
-    stories(file, rows)
+    let given = text_field.map(|name| [name]);
+    let given = given.as_ref().map(|names| Column::required(names));
+    let usual = [cloze::FIRST_ENDING, FIRST_SENTENCE, TEXT, ENDING];
+    let mut wanted = Wanted::optional_header(move |row| match given {
+        Some(column) => column.find(row).is_some(),
+        None => !is_prose(row) && usual.iter().any(|column| column.find(row).is_some()),
+    });
+    wanted.lines_are_cells = true;
+    let mut table = loaded.table(wanted)?;
+    let is_plain = table.format() == TableFormat::Delimited(None) && table.header().is_none();
+    if is_plain && given.is_none() && !starts_with_names(&text) {
+        let told =
+            |(line, text)| Ok(Told { line, sentences: told(file, line, text)?, ..Told::default() });
+        return stories(file, lines(&text).map(told).collect::<Result<_>>()?);
+    }
+    if given.is_none() && table.find(&cloze::FIRST_ENDING).is_some() {
+        return Ok(cloze_items(&loaded)?.1);
+    }
+    let layout = StoryColumns::of(&table, given)?;
+    stories(file, of_rows(&mut table, &layout, labels)?)
 }
 
-/// Whether it would be wrong to take each line for a story.
-fn is_other_table(table: &Table) -> bool {
-    let first = lines(table).next().map_or("", |(_, line)| line.trim());
-    let name = table.file.path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    table.is_json()
-        || name.split('.').skip(1).any(|extension| ["csv", "tsv", "json"].contains(&extension))
-        || first == "["
-        || first.contains([',', ';']) && !first.contains(' ')
-        || lines(table).take(5).all(|(_, line)| line.trim().contains('\t'))
+/// Whether a row is a sentence that was split at its commas, and so no header.
+fn is_prose(row: &[&str]) -> bool {
+    row.last().is_some_and(|last| last.trim_end_matches(['"', '”', ' ']).ends_with(['.', '!', '?']))
+}
+
+/// Whether the first line is some table's header, so that lines are no stories.
+fn starts_with_names(text: &str) -> bool {
+    lines(text)
+        .next()
+        .is_some_and(|(_, line)| line.contains([',', ';']) && !line.trim().contains(' '))
+}
+
+/// Where a table has its stories. Any of them may have a column of endings beside.
+enum StoryColumns {
+    Whole(usize),
+    /// All but the ending. A story of one sentence leaves it empty.
+    Context(usize),
+    Sentences(Vec<usize>),
+}
+
+impl StoryColumns {
+    fn of(table: &Table, given: Option<Column>) -> Result<Self> {
+        let remedy = "Name the stories' column with `text_field`, or save a story a line as .txt";
+        if let Some(column) = given {
+            return Ok(Self::Whole(table.require(&column, "Check the name")?));
+        }
+        let sentence = |number| {
+            let names = ["sentence", "InputSentence"].map(|stem| format!("{stem}{number}"));
+            table.find(&Column::optional(&[&names[0], &names[1]]))
+        };
+        Ok(if table.find(&FIRST_SENTENCE).is_some() {
+            // Some count from 0.
+            let width = table.header().map_or(0, <[_]>::len);
+            Self::Sentences((0..=width.max(MAX_SENTENCE_COLUMNS)).filter_map(sentence).collect())
+        } else if let Some(column) = table.find(&TEXT) {
+            Self::Whole(column)
+        } else if table.find(&ENDING).is_some() {
+            Self::Context(table.require(&CONTEXT, remedy)?)
+        } else {
+            return Err(table
+                .lacks("no column is named story, text, ending or sentence1", remedy)
+                .into());
+        })
+    }
+}
+
+fn of_rows(table: &mut Table, layout: &StoryColumns, labels: Labels) -> Result<Vec<Told>> {
+    let rows = table.all_rows()?;
+    if rows.is_empty() {
+        return Err(table
+            .file()
+            .error(None, "it has a header and no rows. Is it the right file?")
+            .into());
+    }
+    let [id, source, kind, ending] = [ID, SOURCE, KIND, ENDING].map(|column| table.find(&column));
+    let [label, rating] =
+        [LABEL, RATING].map(|column| table.find(&column).filter(|_| labels == Labels::Read));
+    let rating = rating.filter(|&column| rows.iter().any(|row| !row.value(column).is_empty()));
+    let ratings = rating.map(|column| table.numbers(&rows, column)).transpose()?;
+    let names = table.header().unwrap_or_default();
+    let of_row = |(index, row): (usize, Record)| {
+        let cell = |column: Option<usize>| column.map_or("", |column| unguarded(row.value(column)));
+        let mut sentences = match *layout {
+            StoryColumns::Whole(at) | StoryColumns::Context(at) => {
+                told(table.file(), row.line, cell(Some(at)))?
+            }
+            StoryColumns::Sentences(ref columns) => {
+                filled(columns.iter().map(|&at| cell(Some(at))))
+            }
+        };
+        let last = tidy(cell(ending));
+        if ending.is_some() && last.is_empty() {
+            return Err(table
+                .error(row.line, "ending is empty. Fill it in, or remove the row")
+                .into());
+        }
+        // Some tables have the whole story, and its ending once more.
+        let is_whole =
+            !matches!(layout, StoryColumns::Context(_)) && sentences.last() == Some(&last);
+        sentences.extend((ending.is_some() && !is_whole).then_some(last));
+        Ok(Told {
+            line: row.line,
+            sentences,
+            id: cell(id).into(),
+            source: cell(source).into(),
+            label: cell(label).into(),
+            kind: cell(kind).into(),
+            rating: ratings.as_ref().map(|ratings| ratings[index]),
+            own_cells: names
+                .iter()
+                .enumerate()
+                .map(|(at, name)| (name.clone(), row.cell(at).into()))
+                .collect(),
+        })
+    };
+    rows.iter().enumerate().map(of_row).collect()
+}
+
+/// A cell without the apostrophe that keeps a spreadsheet from seeing a formula, as `augment`
+/// writes it.
+fn unguarded(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
 }
 
 /// The sentences of a line or cell, which is a text or a JSON list of sentences.
@@ -81,7 +182,7 @@ fn told(file: &TextFile, line: u64, text: &str) -> Result<Vec<String>> {
     let is_list =
         ["['", "[\"", "[["].iter().any(|start| text.starts_with(start)) && text.ends_with(']');
     match serde_json::from_str::<Vec<String>>(text) {
-        Ok(listed) => Ok(filled(&listed)),
+        Ok(listed) => Ok(filled(listed.iter().map(String::as_str))),
         Err(_) if is_list => {
             let problem =
                 "this is a list, but not a JSON list of sentences. Join them into one text";
@@ -93,108 +194,66 @@ fn told(file: &TextFile, line: u64, text: &str) -> Result<Vec<String>> {
 
 /// Story Cloze items, and the two stories of each.
 pub fn read_cloze(file: &TextFile) -> Result<(Vec<cloze::Story>, Vec<Story>)> {
-    cloze_items(&file.table()?)
+    cloze_items(&file.load()?)
 }
 
-fn cloze_items(table: &Table) -> Result<(Vec<cloze::Story>, Vec<Story>)> {
+fn cloze_items(table: &Loaded) -> Result<(Vec<cloze::Story>, Vec<Story>)> {
     let items = cloze::stories_in(table)?;
     let rows = items.iter().flat_map(|(line, item)| {
         [0, 1].map(|ending| {
             let all = item.context.iter().chain([&item.endings[ending]]).map(|text| tidy(text));
             let label = item.answer.map_or(String::new(), |right| (right == ending).to_string());
             let id = format!("{}:{}", item.id, ending + 1);
-            (*line, all.collect(), [id, line.to_string(), label, String::new(), String::new()])
+            Told {
+                line: *line,
+                sentences: all.collect(),
+                id,
+                source: line.to_string(),
+                label,
+                ..Told::default()
+            }
         })
     });
-    let stories = stories(table.file, rows.collect())?;
+    let stories = stories(table.file(), rows.collect())?;
     Ok((items.into_iter().map(|(_, item)| item).collect(), stories))
 }
 
-fn lines<'a>(table: &'a Table) -> impl Iterator<Item = (u64, &'a str)> {
-    (1..).zip(table.text.lines()).filter(|(_, line)| !line.trim().is_empty())
+fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty())
 }
 
-/// The rows of a table, whose `N` cells in `columns` hold a story. `ALL` is `N` + 6.
-fn rows<const N: usize, const ALL: usize>(
-    table: &Table,
-    columns: [Column; N],
-    story: impl Fn(u64, &[String]) -> Result<Vec<String>>,
-) -> Result<Vec<Row>> {
-    let all = [&columns[..], &[Column { required: table.has(&ENDING), ..ENDING }], &ABOUT].concat();
-    let row = |(line, mut cells): (u64, [String; ALL])| {
-        // The apostrophe that keeps a spreadsheet from seeing a formula, as `augment` writes it.
-        let is_guarded =
-            |cell: &&mut String| ["'=", "'+", "'-", "'@"].iter().any(|s| cell.starts_with(s));
-        cells.iter_mut().filter(is_guarded).for_each(|cell| _ = cell.remove(0));
-        let (mut sentences, ending) = (story(line, &cells[..N])?, tidy(&cells[N]));
-        // Some tables have the whole story, and its ending once more.
-        let is_whole = !columns[0].names.contains(&"context") && sentences.last() == Some(&ending);
-        sentences.extend((!ending.is_empty() && !is_whole).then_some(ending));
-        Ok((line, sentences, std::array::from_fn(|i| cells[N + 1 + i].clone())))
-    };
-    table.rows::<ALL>(&std::array::from_fn(|i| all[i]))?.into_iter().map(row).collect()
-}
-
-fn texts(table: &Table, column: Column) -> Result<Vec<Row>> {
-    rows::<1, 7>(table, [column], |line, cells| told(table.file, line, &cells[0]))
-}
-
-/// The column of contexts must be there, but a story of one sentence leaves it empty.
-fn with_endings(table: &Table) -> Result<Vec<Row>> {
-    let context = Column::required(&["context"]);
-    texts(table, Column { required: !table.has(&context), ..context })
-}
-
-fn by_sentence(table: &Table) -> Result<Vec<Row>> {
-    // Some count from 0.
-    const N: usize = MAX_SENTENCE_COLUMNS + 1;
-    let names: [_; N + 1] =
-        std::array::from_fn(|i| ["sentence", "InputSentence"].map(|stem| format!("{stem}{i}")));
-    let names = names.each_ref().map(|names| names.each_ref().map(String::as_str));
-    if table.has(&Column::optional(&names[N])) {
-        let problem =
-            format!("it has a column sentence{N}. Join the sentences into one named story");
-        return Err(table.file.error(None, problem).into());
-    }
-    let columns = std::array::from_fn(|i| Column::optional(&names[i]));
-    rows::<N, { N + 6 }>(table, columns, |_, cells| Ok(filled(cells)))
-}
-
-fn filled(cells: &[String]) -> Vec<String> {
-    cells.iter().map(|cell| tidy(cell)).filter(|sentence| !sentence.is_empty()).collect()
+fn filled<'a>(cells: impl Iterator<Item = &'a str>) -> Vec<String> {
+    cells.map(tidy).filter(|sentence| !sentence.is_empty()).collect()
 }
 
 /// UNION's `id ||| story ||| votes`. The rating is the share of votes that are 0, for no fault.
-fn rated(table: &Table) -> Result<Vec<Row>> {
-    let row = |line: &str| {
-        let [id, text, votes] = line.split("|||").map(str::trim).collect::<Vec<_>>()[..] else {
+fn rated(file: &TextFile, text: &str) -> Result<Vec<Told>> {
+    let parse = |line, text: &str| {
+        let [id, text, votes] = text.split("|||").map(str::trim).collect::<Vec<_>>()[..] else {
             return None;
         };
         let votes = votes.split_whitespace().map(|vote| Some(f64::from(number(vote)? == 0.0)));
-        let rating = lexassoc::stats::mean(votes.collect::<Option<Vec<_>>>()?)?;
-        Some((sentences(text), [id, "", "", "", &rating.to_string()].map(String::from)))
+        let rating = Some(lexassoc::stats::mean(votes.collect::<Option<Vec<_>>>()?)?);
+        Some(Told { line, sentences: sentences(text), id: id.into(), rating, ..Told::default() })
     };
     let problem = "this line is not of the form id ||| story ||| votes. Fix or remove it";
-    let numbered = |(at, line)| match row(line) {
-        Some((story, about)) => Ok((at, story, about)),
-        None => Err(table.file.error(Some(at), problem).into()),
-    };
-    lines(table).skip_while(|(_, title)| !title.contains("|||")).map(numbered).collect()
+    let told = |(line, text)| Ok(parse(line, text).ok_or_else(|| file.error(Some(line), problem))?);
+    lines(text).skip_while(|(_, title)| !title.contains("|||")).map(told).collect()
 }
 
 fn is_rated(line: &str) -> bool {
     line.matches("|||").count() == 2
 }
 
-fn stories(file: &TextFile, rows: Vec<Row>) -> Result<Vec<Story>> {
+fn stories(file: &TextFile, rows: Vec<Told>) -> Result<Vec<Story>> {
     if rows.is_empty() {
         return Err(file.error(None, "it is empty. Is it the right file?").into());
     }
-    let [labelled, rated] = [2, 4].map(|column| rows.iter().any(|row| !row.2[column].is_empty()));
+    let labelled = rows.iter().any(|row| !row.label.is_empty());
     let (file, mut stories) = (Arc::new(file.clone()), Vec::new());
-    for (line, sentences, [id, source, label, kind, score]) in rows {
-        let place = Place(file.clone(), line);
-        let (coherent, rating) = (truth(&label), number(&score));
+    for Told { line, sentences, id, source, label, kind, rating, own_cells } in rows {
+        let place = Origin(file.clone(), line);
+        let coherent = truth(&label);
         let problem = match sentences.iter().map(String::len).sum() {
             0 => "this story is empty. Fill it in, or remove it".into(),
             bytes if bytes > MAX_STORY_BYTES => {
@@ -204,9 +263,6 @@ fn stories(file: &TextFile, rows: Vec<Row>) -> Result<Vec<Story>> {
                 format!(
                     "the label is {label:?}. It must be 1 (coherent) or 0 in every row, or in none"
                 )
-            }
-            _ if rated && rating.is_none() => {
-                format!("the rating is {score:?}. It must be a number in every row, or in none")
             }
             _ => String::new(),
         };
@@ -220,7 +276,7 @@ fn stories(file: &TextFile, rows: Vec<Row>) -> Result<Vec<Story>> {
             (true, length) => sentences[..length - 1].join(" "),
         };
         let kind = Some(kind).filter(|kind| !kind.is_empty());
-        stories.push(Story { id, sentences, source, coherent, kind, rating, place });
+        stories.push(Story { id, sentences, source, coherent, kind, rating, place, own_cells });
     }
     Ok(stories)
 }

@@ -16,7 +16,7 @@ fn a_killed_training_resumes_to_the_same_bytes() {
         assert!(child.try_wait().unwrap().is_none());
     }
     sandbox.shell(&format!("kill -STOP {}", child.id())).succeeded();
-    sandbox.fails(&format!("{TRAIN} -o killed"), &["another training"]);
+    sandbox.fails(&format!("{TRAIN} -o killed"), &["another command"]);
     child.kill().and_then(|()| child.wait()).unwrap();
     assert!(!sandbox.path("killed").exists());
 
@@ -35,7 +35,8 @@ fn only_our_own_folder_is_replaced_and_only_when_asked() {
     sandbox.fails(&format!("{train} bert --force"), &["files of yours"]);
     sandbox.fails(&format!("{train} good.txt --force"), &["files of yours"]);
     sandbox.write("new.partial/notes.txt", "mine");
-    sandbox.fails(&format!("{train} new --force"), &["in the way"]);
+    sandbox.ok(&format!("{train} new --force"));
+    assert_eq!(sandbox.names("new.partial"), ["notes.txt"]);
     assert_eq!(sandbox.read("new.partial/notes.txt"), "mine");
 
     sandbox
@@ -49,6 +50,36 @@ fn only_our_own_folder_is_replaced_and_only_when_asked() {
 }
 
 #[test]
+fn each_write_fails_in_turn_and_leaves_the_old_output() {
+    let sandbox = Sandbox::with_scorer();
+    sandbox.write("out/x.csv", "old");
+    for (command, folder) in [
+        ("augment good.txt -o out/x.csv", "out"),
+        ("cloze scorer cloze.csv --predictions out/x.csv", "out"),
+        (
+            "train cloze.csv --encoder none --sentiment --no-control --epochs 1 -o scorer --force",
+            "scorer",
+        ),
+    ] {
+        let old = sandbox.files(folder);
+        for passing in 0.. {
+            let _ = std::fs::remove_dir_all(sandbox.path("scorer.partial"));
+            let run = sandbox
+                .command(command)
+                .env("FAILPOINTS", format!("disk={passing}*off->1*return"))
+                .output();
+            let run = Run::from(run.unwrap());
+            if run.code == Some(0) {
+                assert!(passing > 3 && sandbox.files(folder) != old);
+                break;
+            }
+            run.failed(&["cannot "]);
+            assert!(sandbox.files(folder) == old, "{command}: {}", run.err);
+        }
+    }
+}
+
+#[test]
 fn any_damaged_file_is_refused() {
     let sandbox = Sandbox::with_scorer();
     for (name, bytes) in sandbox.files("scorer") {
@@ -58,9 +89,9 @@ fn any_damaged_file_is_refused() {
         sandbox.write(&path, bytes);
     }
     let newer =
-        sandbox.read("scorer/story.json").replace("\"format_version\": 1", "\"format_version\": 2");
+        sandbox.read("scorer/story.json").replace("\"format_version\": 2", "\"format_version\": 9");
     sandbox.write("scorer/story.json", newer);
-    sandbox.fails("score scorer good.txt", &["version 2", "Upgrade"]);
+    sandbox.fails("score scorer good.txt", &["version 9", "Upgrade"]);
     sandbox.fails("score bert good.txt", &["no story.json"]);
 }
 

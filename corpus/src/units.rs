@@ -1,0 +1,120 @@
+//! From a reader's paragraphs to the units that are counted.
+
+use std::ops::Range;
+
+use lexassoc_model::format::manifest::Context;
+use lexassoc_model::text::{Split, Tokeniser, Tokens, sentences};
+
+use super::Findings;
+use crate::Error;
+
+/// Why reading stops.
+#[derive(Debug)]
+pub enum Problem {
+    /// What is wrong at the current place in the input, and the remedy.
+    Input(String),
+    /// Something that is not the input's fault.
+    Other(Error),
+    /// The consumer has seen all that it wants of this file.
+    Enough,
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        Self::Other(error)
+    }
+}
+
+/// Takes a corpus's tokens on one thread. Units come whole, but in no particular order.
+pub trait Consumer {
+    /// More tokens of the current unit; never none.
+    fn words(&mut self, tokens: &Tokens, range: Range<usize>) -> Result<(), Problem>;
+
+    /// The end of a unit that had tokens.
+    fn end_unit(&mut self) -> Result<(), Problem>;
+}
+
+/// What every reader writes to.
+pub(super) struct Units<'a> {
+    tokeniser: &'a Tokeniser,
+    context: Context,
+    consumer: &'a mut dyn Consumer,
+    tokens: Tokens,
+    /// Tokens in the current unit.
+    held: usize,
+    /// Where the reader is in its chunk, for error messages.
+    pub at: usize,
+    pub report: Findings,
+}
+
+impl<'a> Units<'a> {
+    pub fn new(tokeniser: &'a Tokeniser, context: Context, consumer: &'a mut dyn Consumer) -> Self {
+        let (tokens, report) = Default::default();
+        Self { tokeniser, context, consumer, tokens, held: 0, at: 0, report }
+    }
+
+    pub fn counts_documents(&self) -> bool {
+        self.context == Context::Document
+    }
+
+    pub fn splits_words(&self) -> bool {
+        self.tokeniser.settings().split == Split::Words
+    }
+
+    /// Some of a paragraph, cut between tokens.
+    pub fn text(&mut self, text: &str) -> Result<(), Problem> {
+        if self.context != Context::Sentence {
+            return self.unsplit(text);
+        }
+        for (index, sentence) in sentences(text).enumerate() {
+            if index > 0 {
+                self.end_sentence()?;
+            }
+            self.unsplit(sentence)?;
+        }
+        Ok(())
+    }
+
+    /// Some of a sentence, from a format that marks their ends itself.
+    pub fn unsplit(&mut self, text: &str) -> Result<(), Problem> {
+        let block = match self.context {
+            Context::Block(tokens) => tokens.get() as usize,
+            _ => usize::MAX,
+        };
+        for piece in self.tokeniser.pieces(text) {
+            self.tokeniser.tokenise(piece, &mut self.tokens);
+            self.report.overlong_tokens += self.tokens.overlong();
+            let mut start = 0;
+            while start < self.tokens.len() {
+                let taken = (self.tokens.len() - start).min(block - self.held);
+                self.consumer.words(&self.tokens, start..start + taken)?;
+                start += taken;
+                self.held += taken;
+                self.end_unit_if(self.held == block)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A whole paragraph, or the last of one.
+    pub fn paragraph(&mut self, text: &str) -> Result<(), Problem> {
+        self.text(text)?;
+        self.end_paragraph()
+    }
+
+    pub fn end_sentence(&mut self) -> Result<(), Problem> {
+        self.end_unit_if(self.context == Context::Sentence)
+    }
+
+    pub fn end_paragraph(&mut self) -> Result<(), Problem> {
+        self.end_unit_if(!self.counts_documents())
+    }
+
+    pub fn end_document(&mut self) -> Result<(), Problem> {
+        self.end_unit_if(true)
+    }
+
+    fn end_unit_if(&mut self, ends: bool) -> Result<(), Problem> {
+        if ends && std::mem::take(&mut self.held) > 0 { self.consumer.end_unit() } else { Ok(()) }
+    }
+}

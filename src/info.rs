@@ -1,0 +1,71 @@
+//! A model's description, as the command line and Python give it.
+
+use lexassoc_build::Built;
+use lexassoc_corpus::Skipped;
+use lexassoc_model::text::TokeniserSettings;
+use lexassoc_model::{Context, Manifest, Thresholds, Totals};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// A model's figures and settings.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Info {
+    /// Its figures.
+    #[serde(flatten)]
+    pub totals: Totals,
+    /// Which words and pairs it scores.
+    #[serde(flatten)]
+    pub thresholds: Thresholds,
+    /// The unit that was counted.
+    pub context: Context,
+    /// How text is split into words.
+    pub tokeniser: TokeniserSettings,
+    /// The column of annotated text that was read, unless it was the word form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+    /// The size of its parts.
+    pub bytes: u64,
+    /// The version of its format.
+    pub format_version: u32,
+    /// Identifies the model. Optional parts do not change it.
+    pub checksum: String,
+    /// With --top, the most frequent words and their counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub top: Option<Vec<(String, u64)>>,
+}
+
+impl Info {
+    /// Describes a model.
+    pub fn of(manifest: &Manifest) -> Self {
+        Self {
+            totals: manifest.totals,
+            thresholds: manifest.thresholds,
+            context: manifest.context,
+            tokeniser: manifest.tokeniser.clone(),
+            column: manifest.column.clone(),
+            bytes: manifest.parts.values().map(|part| part.bytes).sum(),
+            format_version: manifest.format_version,
+            checksum: manifest.identity().into(),
+            top: None,
+        }
+    }
+}
+
+/// A new model's description, with what its build passed over.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct BuildInfo {
+    /// The model.
+    #[serde(flatten)]
+    pub model: Info,
+    /// The files and folders that were not read.
+    pub skipped: Vec<Skipped>,
+}
+
+impl BuildInfo {
+    /// Describes a build.
+    pub fn of(built: &Built) -> Self {
+        Self { model: Info::of(&built.manifest), skipped: built.report.skipped.clone() }
+    }
+}

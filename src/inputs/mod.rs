@@ -1,0 +1,8 @@
+//! Users' lists and tables: which columns a job wants, and what its cells must hold. The rules for
+//! tables as such are those of [`files::table`](crate::files::table).
+
+mod queries;
+mod stop_list;
+
+pub use queries::{Queries, QueryKind, QueryTable};
+pub use stop_list::read_stop_list;

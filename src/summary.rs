@@ -1,0 +1,70 @@
+//! What a user is told of a build.
+
+use std::path::Path;
+use std::time::Duration;
+
+use lexassoc_build::Built;
+use lexassoc_corpus::Findings;
+use lexassoc_model::text::MAX_TOKEN_BYTES;
+
+use crate::Info;
+
+pub(crate) fn count(count: impl Into<u64>) -> String {
+    indicatif::HumanCount(count.into()).to_string()
+}
+
+/// What a user is told at the end of a build.
+pub fn summary(built: &Built, output: &Path, elapsed: Duration) -> String {
+    let info = Info::of(&built.manifest);
+    let mut lines = findings(&built.report);
+    lines.push(format!(
+        "Built {} in {:.1} s: {} {}s, {} tokens, {} words, {} positive pairs, {}",
+        output.display(),
+        elapsed.as_secs_f64(),
+        count(info.totals.paragraphs),
+        info.context.to_string().split(':').next().unwrap_or_default(),
+        count(info.totals.tokens),
+        count(info.totals.words),
+        count(info.totals.positive_pairs),
+        bytesize::ByteSize(info.bytes),
+    ));
+    if info.totals.positive_pairs == 0 {
+        lines.push(
+            "No pair is positive. Add text, or lower `min_count` and `min_pair_count`".into(),
+        );
+    }
+    lines.join("\n")
+}
+
+/// What reading a corpus found, a line each.
+pub(crate) fn findings(report: &Findings) -> Vec<String> {
+    const LISTED: usize = 50;
+    let files = |n: u64| format!("{} file{}", count(n), if n == 1 { "" } else { "s" });
+    let mut lines: Vec<_> =
+        report.formats.iter().map(|(format, &n)| format!("Read {}: {format}", files(n))).collect();
+    lines.extend(
+        report
+            .skipped
+            .iter()
+            .take(LISTED)
+            .map(|s| format!("Skipped {}: {}", s.path.display(), s.reason)),
+    );
+    let others = report.other_documents.iter().map(|(kind, &n)| format!("{} {kind}", count(n)));
+    let others = format!(
+        "Gigaword documents left out: {} (see `doc_types`)",
+        others.collect::<Vec<_>>().join(", ")
+    );
+    lines.extend((!report.other_documents.is_empty()).then_some(others));
+    for (n, what) in [
+        (
+            report.skipped.len().saturating_sub(LISTED) as u64,
+            "More files skipped, which `lexassoc preview` lists",
+        ),
+        (report.long_paragraphs, "Long paragraphs split or skipped"),
+        (report.overlong_tokens, &format!("Tokens of over {MAX_TOKEN_BYTES} bytes dropped")),
+        (report.replaced_sequences, "Invalid byte sequences read as spaces"),
+    ] {
+        lines.extend((n > 0).then(|| format!("{what}: {}", count(n))));
+    }
+    lines
+}
