@@ -1,7 +1,7 @@
 //! A model's description, as the command line and Python give it.
 
 use lexassoc_build::Built;
-use lexassoc_corpus::Skipped;
+use lexassoc_corpus::{BadRecord, Skipped};
 use lexassoc_model::text::TokeniserSettings;
 use lexassoc_model::{Context, Manifest, Thresholds, Totals};
 use schemars::JsonSchema;
@@ -59,13 +59,29 @@ pub struct BuildInfo {
     /// The model.
     #[serde(flatten)]
     pub model: Info,
-    /// The files and folders that were not read.
+    /// The files and folders that were not read: at most the first 10,000.
     pub skipped: Vec<Skipped>,
+    /// The broken records that were passed over.
+    pub bad_records: u64,
+    /// The first few of them.
+    pub first_bad_records: Vec<BadRecord>,
+    /// The documents of plain text that were read a paragraph a line.
+    pub line_documents: u64,
+    /// Those that were read as wrapped text.
+    pub wrapped_documents: u64,
 }
 
 impl BuildInfo {
     /// Describes a build.
     pub fn of(built: &Built) -> Self {
-        Self { model: Info::of(&built.manifest), skipped: built.report.skipped.clone() }
+        let report = &built.report;
+        Self {
+            model: Info::of(&built.manifest),
+            skipped: report.skipped.clone(),
+            bad_records: report.bad_records,
+            first_bad_records: report.first_bad_records.clone(),
+            line_documents: report.plain_documents - report.wrapped_documents,
+            wrapped_documents: report.wrapped_documents,
+        }
     }
 }

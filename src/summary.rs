@@ -42,13 +42,17 @@ pub(crate) fn findings(report: &Findings) -> Vec<String> {
     let files = |n: u64| format!("{} file{}", count(n), if n == 1 { "" } else { "s" });
     let mut lines: Vec<_> =
         report.formats.iter().map(|(format, &n)| format!("Read {}: {format}", files(n))).collect();
-    lines.extend(
-        report
-            .skipped
-            .iter()
-            .take(LISTED)
-            .map(|s| format!("Skipped {}: {}", s.path.display(), s.reason)),
-    );
+    if report.plain_documents > 0 {
+        let [by_line, wrapped] =
+            [report.plain_documents - report.wrapped_documents, report.wrapped_documents]
+                .map(count);
+        lines.push(format!(
+            "Documents read a paragraph a line: {by_line}; as wrapped text: {wrapped}"
+        ));
+    }
+    lines.extend(report.skipped.iter().take(LISTED).map(|s| {
+        format!("Skipped {} ({}): {}", s.path.display(), bytesize::ByteSize(s.bytes), s.reason)
+    }));
     let others = report.other_documents.iter().map(|(kind, &n)| format!("{} {kind}", count(n)));
     let others = format!(
         "Gigaword documents left out: {} (see `doc_types`)",
@@ -57,14 +61,21 @@ pub(crate) fn findings(report: &Findings) -> Vec<String> {
     lines.extend((!report.other_documents.is_empty()).then_some(others));
     for (n, what) in [
         (
-            report.skipped.len().saturating_sub(LISTED) as u64,
+            report.skipped.len().saturating_sub(LISTED) as u64 + report.unlisted_skipped,
             "More files skipped, which `lexassoc preview` lists",
         ),
         (report.long_paragraphs, "Long paragraphs split or skipped"),
         (report.overlong_tokens, &format!("Tokens of over {MAX_TOKEN_BYTES} bytes dropped")),
         (report.replaced_sequences, "Invalid byte sequences read as spaces"),
+        (report.bad_records, "Bad records skipped"),
     ] {
         lines.extend((n > 0).then(|| format!("{what}: {}", count(n))));
     }
+    lines.extend(
+        report
+            .first_bad_records
+            .iter()
+            .map(|bad| format!("  {}, line {}: {}", bad.file, bad.line, bad.problem)),
+    );
     lines
 }

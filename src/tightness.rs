@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use hashbrown::HashSet;
-use lexassoc_corpus::{Consumer, OpenText, Problem};
+use lexassoc_corpus::{Consumer, OpenText, Problem, ReadOptions, Reading};
 use lexassoc_model::Context;
 use lexassoc_model::WordId;
 use lexassoc_model::text::{Tokens, sentences};
@@ -45,10 +45,14 @@ impl TextScorer<'_> {
     }
 
     /// The tightness of a whole file in any corpus format.
-    pub fn tightness_of_file(&mut self, text: OpenText) -> Result<Tightness> {
+    pub fn tightness_of_file(
+        &mut self,
+        text: OpenText,
+        options: &ReadOptions,
+    ) -> Result<Tightness> {
         let tokeniser = self.model().tokeniser();
         let mut tally = Tally::new(self);
-        text.read(tokeniser, Context::Sentence, &mut tally)?;
+        text.read(Reading { options, tokeniser, context: Context::Sentence }, &mut tally)?;
         tally.finish()
     }
 }

@@ -67,12 +67,13 @@ impl Budget {
     pub fn limits(&self) -> Limits {
         // Enough for `zstd --ultra -22` and `xz -9`.
         const LARGE_WINDOW_BYTES: u64 = 128 * MIB;
-        let pool = self.bytes * 3 / 8;
+        const MIN_WINDOW_BYTES: u64 = 12 * MIB;
+        let pool = (self.bytes * 3 / 8).max(MIN_WINDOW_BYTES);
         let windows = (pool / LARGE_WINDOW_BYTES).clamp(1, self.threads as u64);
         Limits {
             record_bytes: self.per_thread(8).clamp(MIB as usize, Limits::MAX_RECORD_BYTES),
-            window_bytes: (pool / windows).max(16 * MIB),
-            windows: windows as usize,
+            decoder_bytes: pool,
+            window_bytes: pool / windows,
         }
     }
 

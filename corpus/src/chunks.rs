@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::formats::Reader;
+use crate::formats::reader::Reader;
 use lexassoc_files::decode::Stream;
 
 /// Small enough to stay in a core's cache between reading and tokenising. It is also how much of
@@ -32,6 +32,24 @@ fn count_lines(bytes: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', bytes).count() as u64
 }
 
+/// Where a chunk ends.
+pub(super) struct Cut {
+    pub at: usize,
+    /// Whether the same parser must take the next chunk.
+    pub is_inside_unit: bool,
+}
+
+/// Where to cut `bytes`, which more will follow; `None` if they are too few.
+pub(super) fn next_cut(reader: &dyn Reader, bytes: &[u8], whole_documents: bool) -> Option<Cut> {
+    if reader.wants_more(bytes) {
+        return None;
+    }
+    let cut = |at: Option<usize>, is_inside_unit| {
+        Some(Cut { at: at.filter(|&at| at > 0)?, is_inside_unit })
+    };
+    cut(reader.boundary(bytes, whole_documents), false).or_else(|| cut(reader.pause(bytes), true))
+}
+
 pub(super) enum Next {
     Chunk,
     End,
@@ -51,31 +69,23 @@ pub(super) struct Chunker {
 }
 
 impl Chunker {
-    pub fn new(stream: Stream) -> io::Result<Self> {
-        let mut chunker = Self {
-            stream,
-            carried: Vec::new(),
-            ended: false,
-            mac_line_ends: false,
-            lines: 0,
-            bytes: 0,
-        };
-        // With room from the start, a small file takes one read.
-        let mut head = Vec::with_capacity(32 << 10);
-        chunker.fill(&mut head, CHUNK_BYTES)?;
-        chunker.mac_line_ends = !head.contains(&b'\n') && head.contains(&b'\r');
+    /// `head` is the start of the text, and `stream` the rest of it, unless it has `ended`.
+    pub fn new(mut head: Vec<u8>, stream: Stream, ended: bool) -> Self {
+        let mac_line_ends = !head.contains(&b'\n') && head.contains(&b'\r');
+        let chunker =
+            Self { stream, carried: Vec::new(), ended, mac_line_ends, lines: 0, bytes: 0 };
         chunker.translate(&mut head);
-        chunker.carried = head;
-        Ok(chunker)
+        Self { carried: head, ..chunker }
     }
 
-    /// The start of the file, and whether that is all of it.
-    pub fn head(&self) -> (&[u8], bool) {
-        (&self.carried, self.ended)
+    /// Whether one chunk holds all that is left.
+    pub fn has_ended(&self) -> bool {
+        self.ended
     }
 
-    pub fn into_stream(self) -> Stream {
-        Box::new(io::Cursor::new(self.carried).chain(self.stream))
+    /// Leaves nothing for other threads after a failure, since it would start inside a record.
+    pub fn abandon(&mut self) {
+        (self.carried, self.ended) = (Vec::new(), true);
     }
 
     fn fill(&mut self, buffer: &mut Vec<u8>, more: usize) -> io::Result<()> {
@@ -106,25 +116,25 @@ impl Chunker {
         bytes.clear();
         bytes.shrink_to(4 * CHUNK_BYTES);
         bytes.append(&mut self.carried);
-        let mut more = CHUNK_BYTES.saturating_sub(bytes.len()).max(CHUNK_BYTES / 4);
+        let mut more = CHUNK_BYTES.saturating_sub(bytes.len());
         let cut = loop {
             self.fill(bytes, more)?;
             (chunk.unfinished, chunk.is_last) = (false, self.ended);
             if self.ended {
                 break bytes.len();
             }
-            if let Some(cut) = reader.boundary(bytes, whole_documents).filter(|&cut| cut > 0) {
-                break cut;
-            }
-            chunk.unfinished = true;
-            if let Some(cut) = reader.pause(bytes).filter(|&cut| cut > 0) {
-                break cut;
-            }
-            if bytes.len() > record_bytes {
-                return Ok(Next::TooLarge);
+            if let Some(Cut { at, is_inside_unit }) = next_cut(reader, bytes, whole_documents) {
+                chunk.unfinished = is_inside_unit;
+                break at;
             }
             // Growing by half keeps the repeated searches linear.
-            more = (bytes.len() / 2).min(record_bytes + 1 - bytes.len());
+            more = bytes.len() / 2;
+            if !reader.wants_more(bytes) {
+                let Some(room) = record_bytes.checked_sub(bytes.len()) else {
+                    return Ok(Next::TooLarge);
+                };
+                more = more.min(room + 1);
+            }
         };
         self.carried = bytes.split_off(cut);
         self.lines += count_lines(bytes);

@@ -2,30 +2,41 @@
 
 use std::path::Path;
 
-use super::Format;
-use super::formats::{columns, plain};
+use lexassoc_files::decode::extension;
+
+use crate::formats::markup::{Tag, is_inline, is_stray};
+use crate::formats::{columns, subtitles, tagged, wikitext};
+use crate::options::Format;
+
+/// How many lines that are not blank show a format.
+const SAMPLE_LINES: usize = 200;
 
 /// What a file is, when it is nothing that we read.
 pub(super) type Foreign = &'static str;
 
+pub(super) fn is_tar(head: &[u8]) -> bool {
+    const MAGIC_AT: usize = 257;
+    matches!(
+        head.get(MAGIC_AT..),
+        Some(
+            [b'u', b's', b't', b'a', b'r', 0, ..]
+                | [b'u', b's', b't', b'a', b'r', b' ', b' ', 0, ..]
+        )
+    )
+}
+
 /// Refuses what no `--format` could make text of.
 pub(super) fn check_is_text(head: &[u8]) -> Result<(), Foreign> {
-    const MAGIC: &[(usize, &[u8], Foreign)] = &[
-        (0, b"%PDF-", "a PDF"),
-        (0, b"PK\x03\x04", "a zip archive or an Office document"),
-        (257, b"ustar\0", "a tar archive"),
-        (257, b"ustar  \0", "a tar archive"),
-        (0, b"7z\xBC\xAF", "a 7z archive"),
-        (0, b"Rar!\x1A", "a RAR archive"),
-        (0, b"\xD0\xCF\x11\xE0", "an Office document"),
-        (0, b"{\\rtf", "an RTF document"),
-        (0, b"%!PS", "a PostScript document"),
-        (0, b"PAR1\x15", "a compressed Parquet file"),
+    const MAGIC: &[(&[u8], Foreign)] = &[
+        (b"%PDF-", "a PDF"),
+        (b"7z\xBC\xAF", "a 7z archive"),
+        (b"Rar!\x1A", "a RAR archive"),
+        (b"\xD0\xCF\x11\xE0", "an Office document"),
+        (b"{\\rtf", "an RTF document"),
+        (b"%!PS", "a PostScript document"),
     ];
-    if let Some(found) =
-        MAGIC.iter().find(|(at, magic, _)| head.get(*at..at + magic.len()) == Some(magic))
-    {
-        return Err(found.2);
+    if let Some((_, what)) = MAGIC.iter().find(|(magic, _)| head.starts_with(magic)) {
+        return Err(what);
     }
     // Text may hold an odd control character. Other data is full of them.
     let head = &head[..head.len().min(8 << 10)];
@@ -46,7 +57,8 @@ pub(super) fn check_is_text(head: &[u8]) -> Result<(), Foreign> {
 
 pub(super) fn format(head: &str, path: &Path) -> Result<Format, Foreign> {
     let start = head.trim_start();
-    let lines: Vec<_> = start.lines().filter(|line| !line.trim().is_empty()).take(200).collect();
+    let lines: Vec<_> =
+        start.lines().filter(|line| !line.trim().is_empty()).take(SAMPLE_LINES).collect();
     let extension = extension(path);
     if start.starts_with("WARC/") {
         let captures =
@@ -60,42 +72,43 @@ pub(super) fn format(head: &str, path: &Path) -> Result<Format, Foreign> {
     if columns::is_conllu(&lines) {
         return Ok(Format::Conllu);
     }
-    if let Some(found) = markup(start, &lines).or_else(|| json(start, &lines)) {
-        return found;
+    if subtitles::are_subtitles(&lines) {
+        return Ok(Format::Subtitles);
     }
-    match extension.as_str() {
-        "vrt" | "vert" => Ok(Format::Vertical),
-        "conllu" => Ok(Format::Conllu),
-        "jsonl" | "ndjson" => Ok(Format::Jsonl),
-        "csv" | "tsv" | "tab" | "tbl" => Err("a table"),
-        "html" | "htm" | "xhtml" => Err("HTML"),
-        "md" | "rst" | "tex" | "xml" | "bib" | "srt" | "vtt" => Err("marked-up text"),
+    match (markup(start, &lines).or_else(|| json(start, &lines).map(Ok)), extension.as_str()) {
+        // Markdown may open with a comment or a block of HTML.
+        (None | Some(Ok(Format::Html) | Err(_)), "md" | "markdown") => Ok(Format::Markdown),
+        (None | Some(Err(_)), "html" | "htm" | "xhtml") => Ok(Format::Html),
+        (Some(found), _) => found,
+        (None, "vrt" | "vert") => Ok(Format::Vertical),
+        (None, "conllu") => Ok(Format::Conllu),
+        (None, "jsonl" | "ndjson") => Ok(Format::Jsonl),
+        (None, "csv" | "tsv" | "tab" | "tbl") => Ok(Format::Table),
+        (None, "srt" | "vtt") => Ok(Format::Subtitles),
+        (None, "rst" | "tex" | "xml" | "bib") => Err("marked-up text"),
         // Not "pl" or "sh": parallel corpora end their names in a language's code.
-        "py" | "js" | "css" | "cpp" | "java" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "lock" => {
-            Err("source code or configuration")
-        }
-        "conll" | "conllup" | "iob" | "bio" => Err("a table of tagged tokens"),
-        _ if start.starts_with("#!/") => Err("source code or configuration"),
+        (
+            None,
+            "py" | "js" | "css" | "cpp" | "java" | "yaml" | "yml" | "toml" | "ini" | "cfg" | "lock",
+        ) => Err(CODE),
+        (None, "conll" | "conllup" | "iob" | "bio") => Err("a table of tagged tokens"),
+        _ if start.starts_with("#!/") => Err(CODE),
         _ if start.starts_with("version https://git-lfs") => {
             Err("a Git LFS pointer, not the file itself")
         }
-        _ if is_table(&lines) => Err("a table"),
-        // Or one under a title.
-        _ if (1..=2).any(|title| lines.len() > title + 3 && is_table(&lines[title..])) => {
-            Err("a table")
+        _ if tagged::is_tagged(&lines) => Ok(Format::Tagged),
+        // Perhaps under a title.
+        _ if (0..=2).any(|title| lines.len() > 4 * title && is_table(&lines[title..])) => {
+            Ok(Format::Table)
         }
-        _ if head.contains('<') && is_tagged(&lines) => Err("text with HTML or XML tags"),
-        _ if plain::is_wikitext(head) => Ok(Format::WikiText),
+        _ if head.contains('<') && has_elements(&lines) => Err(XML),
+        _ if wikitext::is_wikitext(head) => Ok(Format::WikiText),
         _ => Ok(Format::Text),
     }
 }
 
-/// The extension under any compression's.
-fn extension(path: &Path) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let mut extensions = name.split('.').skip(1).collect::<Vec<_>>().into_iter().rev();
-    extensions.find(|e| !matches!(*e, "gz" | "bz2" | "xz" | "zst" | "zstd")).unwrap_or("").into()
-}
+const CODE: Foreign = "source code or configuration";
+const XML: Foreign = "XML of a kind that is not known";
 
 fn markup(start: &str, lines: &[&str]) -> Option<Result<Format, Foreign>> {
     let mut root = start;
@@ -104,44 +117,70 @@ fn markup(start: &str, lines: &[&str]) -> Option<Result<Format, Foreign>> {
         let end = if root.starts_with("<!--") { "-->" } else { ">" };
         root = root.split_once(end).map_or("", |(_, rest)| rest.trim_start());
     }
-    let tag = root.strip_prefix('<').and_then(|tag| tag.split('>').next()).unwrap_or("");
-    let name = tag.split_whitespace().next().unwrap_or("").to_lowercase();
-    let has_text_element = || lines.iter().any(|line| line.to_uppercase().contains("<TEXT>"));
-    Some(match name.as_str() {
+    let is_declared = root.len() < start.len();
+    let declares_html = start[..start.len() - root.len()].to_lowercase().contains("<!doctype html");
+    let Some(tag) = Tag::parse(root) else {
+        return is_declared.then_some(if columns::is_vertical(lines) {
+            Ok(Format::Vertical)
+        } else {
+            Err(XML)
+        });
+    };
+    let has_line = |test: fn(&str) -> bool| lines.iter().any(|line| test(line.trim()));
+    let has_token_lines = has_line(|line| line.contains('\t') || line == "<s>" || line == "<p>");
+    let is_vertical = columns::is_vertical(lines);
+    Some(match &*tag.name.to_lowercase() {
         "mediawiki" => Ok(Format::MediaWiki),
-        "html" | "head" | "body" if !columns::is_vertical(lines) => Err("HTML"),
+        "tei" | "tei.2" | "teicorpus" | "tei:tei" => Ok(Format::Tei),
         "doc"
-            if tag.contains(" url=") && tag.contains(" title=") && !columns::is_vertical(lines) =>
+            if tag.source.contains(" url=")
+                && tag.source.contains(" title=")
+                && !(is_vertical && has_token_lines) =>
         {
             Ok(Format::WikiExtractor)
         }
-        "doc" | "gwfile" | "gweng" if tag.starts_with(char::is_uppercase) => Ok(Format::Gigaword),
-        "" | "unk" if root.len() == start.len() => return None,
-        _ if columns::is_vertical(lines) => Ok(Format::Vertical),
-        "doc" if has_text_element() => Ok(Format::Gigaword),
-        "doc" if tag.contains(" title=") => Ok(Format::WikiExtractor),
-        _ if root.len() < start.len() || root.contains(&format!("</{name}>")) => Err("HTML or XML"),
+        "doc" | "gwfile" | "gweng" if tag.name.starts_with(char::is_uppercase) => {
+            Ok(Format::Gigaword)
+        }
+        "file" if has_line(|line| line.starts_with("<DOC ")) => Ok(Format::Gigaword),
+        "unk" if !is_declared => return None,
+        _ if declares_html || tag.is("html") => Ok(Format::Html),
+        _ if is_vertical => Ok(Format::Vertical),
+        "doc" if has_line(|line| line.to_uppercase().contains("<TEXT>")) => Ok(Format::Gigaword),
+        "doc" if tag.source.contains(" title=") => Ok(Format::WikiExtractor),
+        "head" | "body" | "div" | "p" | "h1" | "h2" | "article" | "section" | "main" | "ul"
+        | "table" => Ok(Format::Html),
+        // Prose may open with a word in bold.
+        name if !is_declared && is_inline(name) => return None,
+        _ if is_declared || root.contains(&format!("</{}>", tag.name)) => Err(XML),
         _ => return None,
     })
 }
 
-fn json(start: &str, lines: &[&str]) -> Option<Result<Format, Foreign>> {
-    let opens_object =
-        |text: &str| text.strip_prefix('{').is_some_and(|t| t.trim_start().starts_with(['"', '}']));
+fn json(start: &str, lines: &[&str]) -> Option<Format> {
     let first = lines.first()?.trim();
-    if opens_object(first) {
-        return Some(Ok(Format::Jsonl));
-    }
+    let opens_object =
+        first.strip_prefix('{').is_some_and(|rest| rest.trim_start().starts_with(['"', '}']));
     // The head may stop anywhere, so running out of text does not count against it.
     let mut values = serde_json::Deserializer::from_str(start).into_iter::<serde::de::IgnoredAny>();
-    let is_json =
-        start.starts_with(['{', '[']) && values.all(|v| v.err().is_none_or(|e| e.is_eof()));
-    is_json.then_some(Err("JSON that is not one object a line"))
+    let opens_list =
+        start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', '"', '[']));
+    let is_json = (opens_list || start.starts_with('{'))
+        && values.next().is_some_and(|value| value.err().is_none_or(|cause| cause.is_eof()));
+    let spans_lines = is_json && lines.len() > 1 && first.ends_with([',', '{', '[']);
+    match (opens_object && !spans_lines, is_json || first == "[") {
+        (true, _) => Some(Format::Jsonl),
+        (false, is_json) => is_json.then_some(Format::Table),
+    }
 }
 
-/// Whether every line has the same number of fields. Prose has commas too, but with a space after
-/// them, so those need a header of short names.
+/// Whether nearly every line has the same number of fields. Prose has commas too, so unless the
+/// separator is a tab there must be a header of short names.
 fn is_table(lines: &[&str]) -> bool {
+    const MAX_NAME_WORDS: usize = 3;
+    const MAX_NAME_BYTES: usize = 40;
+    /// Fewer lines of words between tabs may be a small corpus.
+    const MANY_ROWS: usize = 20;
     // The last line may be cut short.
     let rows = if lines.len() > 3 { &lines[..lines.len() - 1] } else { lines };
     let Some(header) = rows.first().filter(|_| rows.len() >= 2) else { return false };
@@ -150,43 +189,41 @@ fn is_table(lines: &[&str]) -> bool {
             let unquoted = line.trim().split('"').step_by(2);
             unquoted.map(|part| part.matches(separator).count()).sum::<usize>() + 1
         };
-        let is_name =
-            |name: &str| name.len() <= 40 && !name.starts_with(' ') && name.split(' ').count() <= 3;
-        let has_phrases = || {
-            rows.iter()
-                .any(|row| row.trim().contains(' ') || row.contains(|c: char| c.is_ascii_digit()))
+        let is_name = |name: &str| {
+            name.len() <= MAX_NAME_BYTES
+                && !name.starts_with(' ')
+                && name.split(' ').count() <= MAX_NAME_WORDS
         };
+        let has_names =
+            !header.trim_end().ends_with(separator) && header.split(separator).all(is_name);
+        let has_phrases =
+            || rows.iter().any(|row| row.trim().contains(|c: char| c == ' ' || c.is_ascii_digit()));
         let columns = fields(header);
         columns > 1
-            && (separator == '\t' || header.split(separator).all(is_name))
+            && (separator == '\t' || has_names)
             && rows.iter().filter(|row| fields(row) == columns).count() * 10 >= rows.len() * 9
-            && (has_phrases() || (separator == '\t' && rows.len() >= 20))
+            && (has_phrases() || (separator == '\t' && rows.len() >= MANY_ROWS))
     }) || has_quoted_fields(rows)
 }
 
 /// Whether a quoted field follows bare ones, in every row or under a header. Such fields may span
 /// lines, which defeats a count of separators.
 fn has_quoted_fields(rows: &[&str]) -> bool {
-    let is_row =
-        |line: &&str| line.split_once(",\"").is_some_and(|(before, _)| !before.contains(' '));
-    let is_header = rows[0].contains(',') && !rows[0].trim().contains(' ');
+    let is_row = |line: &&str| {
+        line.split_once(",\"")
+            .is_some_and(|(before, _)| !before.contains(' ') && !before.starts_with('"'))
+    };
+    let is_header = rows[0].contains(',')
+        && !rows[0].trim().contains(' ')
+        && !rows[0].trim_end().ends_with(',');
     (is_header && is_row(&rows[1])) || rows.iter().all(is_row)
 }
 
-/// Whether closing tags are all through the text, and not merely mentioned in it.
-fn is_tagged(lines: &[&str]) -> bool {
-    let closes = |line: &str| {
-        line.split("</").skip(1).any(|rest| {
-            rest.split_once('>')
-                .is_some_and(|(name, _)| name.bytes().all(|b| b.is_ascii_alphanumeric()))
-        })
+/// Whether end tags are all through the text, and not merely mentioned in it.
+fn has_elements(lines: &[&str]) -> bool {
+    let has_end_tag = |line: &&&str| {
+        line.match_indices("</")
+            .any(|(at, _)| Tag::parse(&line[at..]).is_some_and(|tag| !is_stray(&tag)))
     };
-    lines
-        .iter()
-        .filter(|line| {
-            closes(line) || ["<br>", "<br />", "<br/>", "<p>"].iter().any(|tag| line.contains(tag))
-        })
-        .count()
-        * 4
-        > lines.len()
+    lines.len() > 1 && 2 * lines.iter().filter(has_end_tag).count() > lines.len()
 }

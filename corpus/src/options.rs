@@ -6,6 +6,7 @@ use lexassoc_model::text::Tokeniser;
 
 named_enum! {
     /// A corpus format.
+    #[non_exhaustive]
     pub enum Format {
         /// Plain text, Project Gutenberg books included.
         Text = "text",
@@ -27,16 +28,31 @@ named_enum! {
         Conllu = "conllu",
         /// One token a line, with structure in tags.
         Vertical = "vertical",
+        /// A sentence a line, each token as `word/TAG`.
+        Tagged = "tagged",
+        /// CSV, TSV, `.xlsx` or a JSON list, with a document in each row.
+        Table = "table",
+        /// A web page.
+        Html = "html",
+        /// The Text Encoding Initiative's XML.
+        Tei = "tei",
+        /// CommonMark.
+        Markdown = "markdown",
+        /// SRT or WebVTT.
+        Subtitles = "subtitles",
     }
 }
 
 named_enum! {
     /// How plain text marks its paragraphs.
+    #[non_exhaustive]
     pub enum Paragraphs {
         /// Each line is a paragraph; a blank line ends a document.
         Line = "line",
         /// Lines are wrapped; a blank line ends a paragraph.
         BlankLine = "blank-line",
+        /// Lines are wrapped; an indent or a sentence that stops short ends a paragraph too.
+        Wrapped = "wrapped",
     }
 }
 
@@ -51,7 +67,7 @@ pub struct ReadOptions {
     pub paragraphs: Option<Paragraphs>,
     /// The Gigaword document types to read, or `all`. The default is `story`.
     pub doc_types: Vec<String>,
-    /// The JSON field or Parquet column with the text. The default is `text`.
+    /// The field or column with the text, by name or number. The default is `text`.
     pub text_field: Option<String>,
     /// The CoNLL-U or vertical column: `form`, `lemma`, or a number from 1.
     pub column: Option<String>,
@@ -63,6 +79,8 @@ pub struct ReadOptions {
     pub sheet: Option<String>,
     /// Whether invalid bytes are read as spaces, and not refused.
     pub replace_invalid: bool,
+    /// Whether a broken record is counted and passed over, and not refused.
+    pub skip_bad_records: bool,
 }
 
 impl ReadOptions {

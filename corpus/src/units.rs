@@ -5,8 +5,10 @@ use std::ops::Range;
 use lexassoc_model::format::manifest::Context;
 use lexassoc_model::text::{Split, Tokeniser, Tokens, sentences};
 
-use super::Findings;
-use crate::Error;
+use lexassoc_files::Error;
+
+use crate::findings::{Findings, LISTED_BAD_RECORDS};
+use crate::options::Reading;
 
 /// Why reading stops.
 #[derive(Debug)]
@@ -45,12 +47,43 @@ pub(super) struct Units<'a> {
     /// Where the reader is in its chunk, for error messages.
     pub at: usize,
     pub report: Findings,
+    skips_bad_records: bool,
+    /// The first broken records of the chunk, each with its place as `at` had it.
+    pub bad_records: Vec<(usize, String)>,
 }
 
 impl<'a> Units<'a> {
-    pub fn new(tokeniser: &'a Tokeniser, context: Context, consumer: &'a mut dyn Consumer) -> Self {
-        let (tokens, report) = Default::default();
-        Self { tokeniser, context, consumer, tokens, held: 0, at: 0, report }
+    pub fn new(reading: Reading<'a>, consumer: &'a mut dyn Consumer) -> Self {
+        let Reading { options, tokeniser, context } = reading;
+        let (tokens, report, bad_records) = Default::default();
+        let skips_bad_records = options.skip_bad_records;
+        Self {
+            tokeniser,
+            context,
+            consumer,
+            tokens,
+            held: 0,
+            at: 0,
+            report,
+            skips_bad_records,
+            bad_records,
+        }
+    }
+
+    /// The record at `self.at` is broken, and the reader can go on after it. Fails unless the user
+    /// has asked for that.
+    pub fn bad_record(&mut self, problem: impl Into<String>) -> Result<(), Problem> {
+        let problem = problem.into();
+        if !self.skips_bad_records {
+            return Err(Problem::Input(format!(
+                "{problem}. `skip_bad_records` passes over such records"
+            )));
+        }
+        self.report.bad_records += 1;
+        if self.bad_records.len() < LISTED_BAD_RECORDS {
+            self.bad_records.push((self.at, problem));
+        }
+        Ok(())
     }
 
     pub fn counts_documents(&self) -> bool {

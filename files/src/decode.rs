@@ -95,6 +95,23 @@ impl Peeked {
         Compression::of(&self.head)
     }
 
+    /// The window that its first zstd frame asks for (RFC 8878, 3.1.1.1), rounded up to a power of
+    /// two, as the decoder's limit is. It is 0 for other data.
+    pub fn declared_window(&self) -> u64 {
+        const SINGLE_SEGMENT: u8 = 0x20;
+        let bytes = match self.head[..] {
+            [0x28, 0xB5, 0x2F, 0xFD, flags, window, ..] if flags & SINGLE_SEGMENT == 0 => {
+                (8 + u64::from(window & 7)) << (7 + (window >> 3))
+            }
+            // The window is then the content, whose size follows. One of under four bytes is small.
+            [0x28, 0xB5, 0x2F, 0xFD, flags, a, b, c, d, ..] if flags >> 6 >= 2 => {
+                u32::from_le_bytes([a, b, c, d]).into()
+            }
+            _ => return 0,
+        };
+        bytes.next_power_of_two()
+    }
+
     /// Whether it is a Parquet file. Text that starts "PAR1" goes on with no control character.
     pub fn is_parquet(&self) -> bool {
         matches!(self.head[..], [b'P', b'A', b'R', b'1', ..b' ', ..])

@@ -40,6 +40,11 @@ impl Monitor {
         Self { progress: Some(Arc::new(progress)), ..Self::default() }
     }
 
+    /// A monitor that is cancelled with this one, and shows nothing.
+    pub fn silent(&self) -> Self {
+        Self { progress: None, cancelled: self.cancelled.clone() }
+    }
+
     /// Setting this flag makes the work clean up and return [`Error::Cancelled`].
     pub fn cancel_flag(&self) -> &Arc<AtomicBool> {
         &self.cancelled

@@ -90,6 +90,8 @@ pub(crate) struct TextBuffer {
     /// The line on which the unused text starts.
     pub line: u64,
     pub ended: bool,
+    /// Whether reading has failed, so that nothing after this text can be had.
+    pub is_stuck: bool,
 }
 
 impl TextBuffer {
@@ -104,7 +106,7 @@ impl TextBuffer {
     pub fn of_utf8(file: &TextFile, stream: Stream) -> Self {
         let (file, source) = (file.clone(), Source::Direct(stream));
         let (text, undecoded) = Default::default();
-        Self { file, source, text, start: 0, undecoded, line: 1, ended: false }
+        Self { file, source, text, start: 0, undecoded, line: 1, ended: false, is_stuck: false }
     }
 
     /// Lets [`Self::has_more_within`] tell when the writer of a pipe pauses.
@@ -177,11 +179,15 @@ impl TextBuffer {
 
     /// As [`Self::read_more`], for a row that is not yet whole.
     pub fn read_more_of_row(&mut self, row_bytes: usize) -> Result<()> {
+        self.grow_row(row_bytes).inspect_err(|_| self.is_stuck = true)
+    }
+
+    fn grow_row(&mut self, row_bytes: usize) -> Result<()> {
         let held = self.rest().len();
         if held > row_bytes {
             let problem = format!(
                 "this row is over the limit of {}. Check its quotation marks, and that this is the \
-                 right file",
+                 right file. In a build, more `memory` raises the limit",
                 ByteSize(row_bytes as u64)
             );
             return Err(self.file.error(Some(self.line), problem));

@@ -135,6 +135,7 @@ impl Options {
                 "encoding" => options.read.encoding = Some(setting.text()?),
                 "sheet" => options.read.sheet = Some(setting.text()?),
                 "replace_invalid" => options.read.replace_invalid = setting.switch()?,
+                "skip_bad_records" => options.read.skip_bad_records = setting.switch()?,
                 _ => setting.set_resource(&mut options.resources)?,
             }
         }

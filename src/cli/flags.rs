@@ -58,7 +58,7 @@ pub(super) struct ReadFlags {
     /// The format of every file [default: found for each]
     #[arg(long, value_parser = choice::<Format>(Format::NAMES))]
     format: Option<Format>,
-    /// How plain text marks paragraphs [default: found for each file]
+    /// How plain text marks paragraphs [default: found for each document]
     #[arg(long, value_name = "HOW", value_parser = choice::<Paragraphs>(Paragraphs::NAMES))]
     paragraphs: Option<Paragraphs>,
     /// Gigaword document types, with commas between, or "all" [default: story]
@@ -70,12 +70,15 @@ pub(super) struct ReadFlags {
     /// The CoNLL-U or vertical column: form, lemma or its number [default: form]
     #[arg(long)]
     column: Option<String>,
-    /// In folders, read only files that match; may be repeated
+    /// In folders and archives, read only files that match; may be repeated
     #[arg(long, value_name = "GLOB")]
     include: Vec<String>,
     /// Read invalid bytes as spaces, and go on
     #[arg(long)]
     replace_invalid: bool,
+    /// Count a broken record, and go on
+    #[arg(long)]
+    skip_bad_records: bool,
     #[command(flatten)]
     pub files: FileFlags,
 }
@@ -92,6 +95,7 @@ impl ReadFlags {
         options.encoding.clone_from(&self.files.encoding);
         options.sheet.clone_from(&self.files.sheet);
         options.replace_invalid = self.replace_invalid;
+        options.skip_bad_records = self.skip_bad_records;
         options
     }
 }

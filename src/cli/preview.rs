@@ -2,13 +2,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use lexassoc_corpus::{self as corpus, Findings, Reading, Skipped};
+use lexassoc_corpus::{Content, Findings, Reading, discover, for_each_file};
 use lexassoc_model::text::Tokeniser;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::flags::{ReadFlags, TokenFlags};
-use super::messages::as_flags;
+use super::messages::{as_flags, notes, tell};
 use super::print;
 
 /// Show each file's format, and its first paragraphs as a build will see them
@@ -31,13 +31,19 @@ pub(super) struct PreviewCommand {
 }
 
 /// One file of a preview.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub(super) struct Previewed {
     file: String,
     /// Null if the file is skipped.
     format: Option<String>,
     /// Why the file is skipped, or why it gives no words.
     skipped: Option<String>,
+    /// Its size, if it is skipped.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bytes: Option<u64>,
+    /// What would stop a build.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
     /// The first context units, each as its tokens with spaces between.
     paragraphs: Vec<String>,
 }
@@ -46,52 +52,110 @@ impl PreviewCommand {
     pub fn run(self) -> Result<()> {
         let (options, tokeniser) =
             (self.read.options(), Tokeniser::new(self.tokens.settings(&self.read.files)?));
-        let (inputs, skipped) = corpus::discover(&self.inputs, &options.include)?;
-        let mut all = Findings { skipped: skipped.clone(), ..Findings::default() };
-        for Skipped { path, reason } in skipped {
-            self.show(Previewed {
-                file: path.display().to_string(),
-                format: None,
-                skipped: Some(reason),
-                paragraphs: Vec::new(),
-            })?;
+        let reading =
+            Reading { options: &options, tokeniser: &tokeniser, context: self.tokens.context };
+        let mut seen = Seen::default();
+        let mut visit =
+            |file, content: Content| self.show(self.preview(file, content, reading, &mut seen));
+        for path in self.inputs.chunks(1) {
+            let (files, listed) = match discover(path, &options) {
+                Ok(found) => found,
+                Err(error) => {
+                    visit(path[0].display().to_string(), Content::Unreadable(error))?;
+                    continue;
+                }
+            };
+            for skipped in listed.skipped {
+                visit(skipped.path.display().to_string(), Content::Skipped(skipped))?;
+            }
+            files
+                .into_iter()
+                .try_for_each(|file| for_each_file(file, &options, None, &notes(), &mut visit))?;
         }
-        let mut has_words = false;
-        for input in inputs {
-            let corpus::Preview { units, report } = corpus::preview(
-                &input,
-                Reading { options: &options, tokeniser: &tokeniser, context: self.tokens.context },
-                self.count.max(1),
-            )?;
-            has_words |= !units.is_empty();
-            let empty = units.is_empty().then(|| report.why_empty());
-            self.show(Previewed {
-                file: input.name(),
-                format: report.formats.keys().next().cloned(),
-                skipped: report.skipped.first().map(|skipped| skipped.reason.clone()).or(empty),
-                paragraphs: units.iter().take(self.count).map(|tokens| tokens.join(" ")).collect(),
-            })?;
-            all.absorb(Findings {
-                skipped: report.skipped.into_iter().take(usize::from(!has_words)).collect(),
-                ..report
-            });
+        match seen {
+            Seen { errors: 1.., .. } => bail!("files that would stop a build: {}", seen.errors),
+            Seen { has_words: false, .. } => {
+                bail!("the input has no words: {}", seen.empty.why_empty())
+            }
+            _ => Ok(()),
         }
-        if !has_words {
-            bail!("the input has no words: {}", all.why_empty());
-        }
-        Ok(())
     }
 
-    fn show(&self, mut file: Previewed) -> Result<()> {
-        file.skipped = file.skipped.as_deref().map(as_flags);
+    fn preview(
+        &self,
+        file: String,
+        content: Content,
+        reading: Reading,
+        seen: &mut Seen,
+    ) -> Previewed {
+        let mut shown = Previewed { file, ..Previewed::default() };
+        let read = match content {
+            Content::Text(text) => {
+                shown.format = Some(text.format());
+                text.preview(reading, self.count.max(1))
+            }
+            Content::Skipped(skipped) => {
+                (shown.skipped, shown.bytes) =
+                    (Some(as_flags(&skipped.reason)), Some(skipped.bytes));
+                seen.empty.skip(skipped);
+                return shown;
+            }
+            Content::Unreadable(error) => Err(error),
+            Content::Table(_) => unreachable!("no rows were asked for"),
+        };
+        match read {
+            Ok(preview) if preview.units.is_empty() => {
+                shown.skipped = Some(as_flags(&preview.report.why_empty()));
+                seen.empty.absorb(preview.report);
+            }
+            Ok(preview) => {
+                seen.has_words = true;
+                let layout = if preview.report.wrapped_documents > 0 {
+                    ", wrapped"
+                } else {
+                    ", a paragraph a line"
+                };
+                shown
+                    .format
+                    .iter_mut()
+                    .filter(|_| preview.report.plain_documents > 0)
+                    .for_each(|format| *format += layout);
+                shown.paragraphs =
+                    preview.units.iter().take(self.count).map(|tokens| tokens.join(" ")).collect();
+            }
+            Err(error) => {
+                seen.errors += 1;
+                shown.error = Some(as_flags(&error.to_string()));
+            }
+        }
+        shown
+    }
+
+    fn show(&self, file: Previewed) -> Result<()> {
+        file.error.iter().for_each(|error| tell(format_args!("error: {error}")));
         if self.json {
             return print::json([file]);
         }
-        let format = file.format.as_deref().unwrap_or("skipped");
+        let format = if file.error.is_some() {
+            "refused"
+        } else {
+            file.format.as_deref().unwrap_or("skipped")
+        };
+        let size =
+            file.bytes.map(|bytes| format!(" ({})", bytesize::ByteSize(bytes))).unwrap_or_default();
         let reason = file.skipped.map(|reason| format!(": {reason}")).unwrap_or_default();
-        print::line(format_args!("{}: {format}{reason}", file.file))?;
+        print::line(format_args!("{}: {format}{size}{reason}", file.file))?;
         (1..).zip(file.paragraphs).try_for_each(|(number, paragraph)| {
             print::line(format_args!("{number:>4}  {paragraph}"))
         })
     }
+}
+
+/// What the files so far have come to.
+#[derive(Default)]
+struct Seen {
+    has_words: bool,
+    errors: u64,
+    /// What was found in those without words.
+    empty: Findings,
 }

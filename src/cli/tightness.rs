@@ -1,8 +1,9 @@
+use std::convert::Infallible;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use lexassoc_corpus::{Content, Findings, Input, ReadOptions, Skipped, discover, open_file};
+use lexassoc_corpus::{Content, Findings, ReadOptions, Skipped, discover, for_each_file};
 use lexassoc_model::Model;
 use rayon::prelude::*;
 use schemars::JsonSchema;
@@ -51,8 +52,8 @@ pub(super) struct ScoredText {
 #[derive(Default)]
 struct Outcome {
     scored: Vec<InRow<ScoredText>>,
-    skipped: Option<String>,
-    failure: Option<crate::Error>,
+    skipped: Vec<Skipped>,
+    failures: Vec<crate::Error>,
 }
 
 /// The columns of `--csv`: the file, unless there is only one table, and the answer.
@@ -82,25 +83,31 @@ impl TightnessCommand {
         let scorers = self.stop.scorers(&model, &self.read.files)?;
         let (mut inputs, mut report, mut failures) = (Vec::new(), Findings::default(), Vec::new());
         for path in self.files.chunks(1) {
-            match discover(path, &options.include) {
-                Ok((found, skipped)) => {
+            match discover(path, &options) {
+                Ok((found, listed)) => {
                     inputs.extend(found);
-                    report.skipped.extend(skipped);
+                    report.absorb(listed);
                 }
                 Err(error) => failures.push(error.into()),
             }
         }
+        let given = Vec::from_iter(options.text_field.clone());
         let outcome = |input| {
-            let mut outcome = Outcome::default();
-            outcome.failure = self.score_file(input, &options, &scorers, &mut outcome).err();
+            let (mut outcome, rows) = (Outcome::default(), Some(QueryKind::Text.wanted(&given)));
+            let Ok(()) =
+                for_each_file::<Infallible>(input, &options, rows, &notes(), |file, content| {
+                    let failure =
+                        self.score_file(&file, content, &options, &scorers, &mut outcome).err();
+                    outcome.failures.extend(failure);
+                    Ok(())
+                });
             outcome
         };
-        let outcomes: Vec<_> = inputs.par_iter().map(outcome).collect();
         let mut scored = Vec::new();
-        for (input, outcome) in inputs.into_iter().zip(outcomes) {
+        for outcome in inputs.into_par_iter().map(outcome).collect::<Vec<_>>() {
             scored.extend(outcome.scored);
-            report.skipped.extend(outcome.skipped.map(|reason| Skipped::new(&input, reason)));
-            failures.extend(outcome.failure);
+            report.skipped.extend(outcome.skipped);
+            failures.extend(outcome.failures);
         }
         if scored.is_empty() && failures.is_empty() {
             bail!("there is no text to score: {}", report.why_empty());
@@ -116,17 +123,19 @@ impl TightnessCommand {
 
     fn score_file<'m>(
         &self,
-        input: &Input,
+        file: &str,
+        content: Content,
         options: &ReadOptions,
         scorers: &(impl Fn() -> TextScorer<'m> + Sync),
         outcome: &mut Outcome,
     ) -> crate::Result<()> {
-        let (given, monitor) = (Vec::from_iter(options.text_field.clone()), notes());
-        let of_file = |answer| ScoredText { file: input.name(), answer };
-        match open_file(input, options, QueryKind::Text.wanted(&given), &monitor)? {
-            Content::Skipped(reason) => outcome.skipped = Some(reason),
+        let given = Vec::from_iter(options.text_field.clone());
+        let of_file = |answer| ScoredText { file: file.into(), answer };
+        match content {
+            Content::Unreadable(error) => return Err(error.into()),
+            Content::Skipped(skipped) => outcome.skipped.push(skipped),
             Content::Text(text) => {
-                let answer = of_file(scorers().tightness_of_file(text)?.into());
+                let answer = of_file(scorers().tightness_of_file(text, options)?.into());
                 outcome.scored.push(InRow { id: None, answer, columns: Vec::new() });
             }
             Content::Table(table) => {

@@ -22,13 +22,14 @@ fn inputs_that_give_no_model() {
             &["latin, line 2", "byte 9", "--encoding", "--replace-invalid"],
         ),
         ("paper", b"%PDF-1.7 some words", &["paper", "PDF"]),
+        ("feed", b"<?xml version=\"1.0\"?>\n<rss><zone>UTC</zone></rss>", &["feed", "XML"]),
+        ("tei", b"<TEI><text><body><p>Some words</p>", &["tei, line 1", "cut off"]),
         (
-            "page",
-            b"<!DOCTYPE html>\n<html><body><p>Some words</p></body></html>",
-            &["page", "HTML"],
+            "table",
+            b"id,body\n1,some words\n2,\"more, words\"\n3,yet more\n",
+            &["id, body", "--text-field"],
         ),
-        ("table", b"id,text\n1,some words\n2,\"more, words\"\n3,yet more\n", &["a table"]),
-        ("titled", b"My table\n\nid,text\n1,a b\n2,c d\n3,e f\n4,g h\n", &["a table"]),
+        ("line", "a b ".repeat(9000).as_bytes(), &["--context block:100"]),
         (
             "utf32",
             b"\xFF\xFE\0\0a\0\0\0 \0\0\0b\0\0\0 \0\0\0c\0\0\0 \0\0\0d\0\0\0\n\0\0\0",
@@ -39,14 +40,11 @@ fn inputs_that_give_no_model() {
             [BOOK, &"And a line of my own.\n".repeat(400)].concat().as_bytes(),
             &["book, line", "Gutenberg"],
         ),
-        ("quoted", b"id,text\n1,\"some words\nand more\"\n", &["a table"]),
-        ("tagged", "The\tDT\tthe\n".repeat(30).as_bytes(), &["a table", "--format"]),
-        ("review", b"Good film.<br /><br />Too long.\n", &["tags"]),
-        ("list", b"[\n {\"text\": \"some words\"}\n]\n", &["one object a line"]),
+        ("tagged", "The\tDT\tthe\n".repeat(30).as_bytes(), &["--text-field"]),
         (
             "json",
             b"{\"id\": 1, \"body\": \"words\"}\n",
-            &["json, line 1", "body, id", "--text-field"],
+            &["json, line 1", "id, body", "--text-field"],
         ),
         ("json", b"{\"text\": \"words\"}\n{\"text\": \"wor", &["json, line 2", "cut off"]),
         (
@@ -126,4 +124,60 @@ fn paths_that_are_no_model() {
         sandbox.read("g/manifest.json").replace("\"format_version\": 2", "\"format_version\": 99"),
     );
     sandbox.fails("pair g cat dog", &["version 99", "Upgrade"]);
+}
+
+#[test]
+fn a_bad_record_stops_a_build_unless_it_may_be_skipped() {
+    let sandbox = Sandbox::new();
+    let wet =
+        |text: &str| format!("WARC/1.0\nWARC-Type: conversion\nContent-Length: 3\n\n{text}\n\n");
+    let row = "1\ta\ta\t_\t_\t_\t_\t_\t_\t_\n\n";
+    for (name, head, good, bad, tail) in [
+        ("jsonl", "", "{\"text\": \"a b\"}\n", &b"{\"text\": \"x\n"[..], ""),
+        ("bytes", "", "{\"text\": \"a b\"}\n", b"{\"text\": \"caf\xE9\"}\n", ""),
+        ("field", "", "{\"text\": \"a b\"}\n", b"{\"text\": 7}\n", ""),
+        ("t.csv", "id,text\n", "1,a b\n", b"2,x,y\n", ""),
+        (
+            "sgml",
+            "",
+            "<DOC id=\"a\">\n<TEXT>\na b\n</TEXT>\n</DOC>\n",
+            b"<DOC id=\"b\">\n<TEXT>\n<P>x</P>\n",
+            "",
+        ),
+        (
+            "wiki",
+            "<mediawiki>\n",
+            "<page><text>a b</text></page>\n",
+            b"<page><text>x\n",
+            "</mediawiki>",
+        ),
+        (
+            "docs",
+            "",
+            "<doc url=\"u\" title=\"T\">\na b\n</doc>\n",
+            b"<doc url=\"u\" title=\"T\">\nx\n",
+            "",
+        ),
+        ("wet", "", &wet("a b"), b"WARC/1.0\nno length\n\nx\n", ""),
+        ("conllu", "", row, b"1\tx\n", ""),
+    ] {
+        sandbox.write(
+            name,
+            [head.as_bytes(), good.as_bytes(), bad, good.as_bytes(), tail.as_bytes()].concat(),
+        );
+        let line = 1 + head.lines().count() + good.lines().count();
+        sandbox.fails(
+            &format!("build {name} -o m"),
+            &[&format!("{name}, line {line}"), "--skip-bad-records"],
+        );
+        let built = sandbox.json(&format!("build {name} -o m --force --skip-bad-records {ALL}"));
+        assert_eq!(
+            [&built["paragraphs"], &built["bad_records"], &built["first_bad_records"][0]["line"]],
+            [2, 1, line],
+            "{name}"
+        );
+        std::fs::remove_dir_all(sandbox.path("m")).unwrap();
+    }
+    let run = sandbox.run("preview . --json");
+    run.failed(&["bytes, line 2", "wiki, line 3", "would stop a build: 8"]);
 }

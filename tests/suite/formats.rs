@@ -1,6 +1,6 @@
 //! Each reader, on what its format really holds.
 
-use crate::samples::{COMPRESSORS, documents, in_every_format, wrap};
+use crate::samples::{COMPRESSORS, documents, in_every_format};
 use crate::support::{Sandbox, assert_mentions};
 
 #[test]
@@ -10,10 +10,10 @@ fn every_format_gives_the_same_bytes_in_every_context() {
     formats.iter().for_each(|(name, bytes)| sandbox.write(name, bytes));
     for context in ["paragraph", "sentence", "document", "block:7"] {
         let expected = sandbox.built(&format!("lines --context {context} --threads 1 --no-counts"));
-        for (name, _) in formats
-            .iter()
-            .filter(|(name, _)| context != "document" || !["wrapped", "gutenberg"].contains(name))
-        {
+        for (name, _) in formats.iter().filter(|(name, _)| {
+            context != "document"
+                || !["wrapped", "gutenberg", "html", "notes.md", "srt", "brown"].contains(name)
+        }) {
             assert!(
                 sandbox.built(&format!("{name} --context {context} --threads 3 --no-counts"))
                     == expected,
@@ -33,7 +33,7 @@ fn every_compression_gives_the_same_bytes_from_files_and_pipes() {
     sandbox.write("lines", &formats[0].1);
     let expected = sandbox.built("lines");
     for ((name, bytes), (compression, compress)) in
-        formats.iter().filter(|f| f.0 != "parquet").zip(COMPRESSORS.iter().cycle())
+        formats.iter().filter(|f| f.0 != "notes.md").zip(COMPRESSORS.iter().cycle())
     {
         let (first, second) = bytes.split_at(bytes.len() / 2);
         sandbox.write("members", [compress(first), compress(second)].concat());
@@ -78,7 +78,7 @@ fn gigaword_as_the_ldc_ships_it() {
             "1 file: Gigaword SGML, gzip",
             "1 multi, 1 other",
             "Skipped ldc/docs",
-            "index.html: HTML",
+            "index.html (21 B): HTML beside texts",
             "2 paragraphs",
         ],
     );
@@ -151,56 +151,65 @@ fn token_formats_use_their_own_tokens_and_columns() {
 }
 
 #[test]
-fn plain_text_layouts_are_told_apart_or_refused() {
+fn what_each_format_holds_and_leaves_out() {
     let sandbox = Sandbox::new();
-    let prose: Vec<_> = documents(10).concat();
-    let count = |text: String, flags: &str| {
-        sandbox.write("text", text);
-        sandbox.paragraphs(&format!("text {flags}")).len()
+    let wiki = |head: &str, page: &str| {
+        format!("<mediawiki><siteinfo>{head}</siteinfo>{page}</mediawiki>")
     };
-    let bare: Vec<_> = prose.iter().map(|p| p.replace('.', "").to_lowercase()).collect();
-    let wrapped = |paragraphs: &[String], between| {
-        paragraphs.iter().map(|p| wrap(p, 60)).collect::<Vec<_>>().join(between)
+    let page = |text: &str| {
+        format!("<page><title>T</title><ns>0</ns><revision><text>{text}</text></revision></page>")
     };
-    assert_eq!(count(wrapped(&bare, "\n\n"), ""), 30);
-    assert_eq!(count(prose.join("\n\n"), ""), 30);
-    assert_eq!(count(wrapped(&prose, "\n\n") + "\n\nWe write <unk> for it.", ""), 31);
-    assert_eq!(count("cat dog\ncat milk\n\n".repeat(20), ""), 40);
-    assert_eq!(count("The ferry left the harbour at dawn today.\nIt reached the island just before noon.\n\n".repeat(20), ""), 40);
-    assert_eq!(
-        count("w100 w200 w300 w400 w500 w600 w700 w800\n".repeat(4).as_str().to_owned() + "\n", ""),
-        4
-    );
-
-    let headed =
-        |p: &String| format!("Alice falls down the rabbit hole\n{p} {p}.\n\n").to_lowercase();
-    assert_eq!(count(prose.iter().map(headed).collect(), ""), 60);
-    sandbox.write(
-        "mixed",
-        (wrapped(&prose, "\n\n") + "\n\n").repeat(60)
-            + &format!("{}\n", prose[..3].join(" ")).repeat(9),
-    );
-    sandbox.fails("build mixed -o model", &["mixed, line", "--paragraphs"]);
-    sandbox.write(
-        "mixed",
-        format!("{}\n", prose[..3].join(" ")).repeat(1000)
-            + &(wrapped(&prose, "\n\n") + "\n\n").repeat(120),
-    );
-    sandbox.fails("build mixed -o model", &["mixed, line", "seems to be wrapped"]);
-    for between in ["\n", "\n\n"] {
-        sandbox.write("spaced", wrapped(&prose, between).replace('\n', "\r\n\r\n"));
-        sandbox.fails("build spaced -o model", &["a blank line after every line"]);
+    let redirects =
+        "<doc id=\"1\" url=\"u?curid=1\" title=\"Alias\">\nAlias\n\n</doc>\n".repeat(30);
+    for (flags, text, expected) in [
+        ("", "Dear Teacher,\n\nI think so. When we sleep, we learn.\n".into(), "dear teacher / i think so when we sleep we learn"),
+        ("", "<b>Breaking</b> news.\nGood film.<br /><br />Too long.\n".into(), "breaking news / good film / too long"),
+        ("", "id,text\n1,\"The doctor came, late.\"\n2,\"The nurse stayed.\"\n".into(), "the doctor came late / the nurse stayed"),
+        ("--text-field 1", "cat dog\ttrain\t1\ncar road\ttest\t2\n".into(), "cat dog / car road"),
+        ("", "{\"text\": \"The cat sleeps.\", \"score\": NaN}\n".into(), "the cat sleeps"),
+        ("", "{\n \"id\": 1,\n \"text\": \"One article.\"\n}\n".into(), "one article"),
+        ("", "[\"One text.\", \"Another.\"]".into(), "one text / another"),
+        ("", "WEBVTT\n\nNOTE by hand\n\nintro\n00:01.000 --> 00:02.000 line:0\n<v Ann>Tea &amp; {\\an8}cake\nfor 2\n".into(), "tea cake for 2"),
+        ("", "<html><head><style>p {}</style><body><div role=navigation><div>Home</div>Up</div><h1>Caf&eacute;</h1>un<i>like</i>ly<br>so<br><br>Next<footer>Legal</footer>".into(), "café / unlikely so / next"),
+        ("--format markdown", "---\ntitle: T\n---\n# Tea\nA [hot](http://x.org) *drink* `x = 1`\n\n    code\n\n- one\n- two\n".into(), "tea / a hot drink / one / two"),
+        ("", "<TEI><text><front><p>Title</p></front><body><lg><l>One line</l><l>and <choice><sic>teh</sic><corr>the</corr></choice> ne-<lb break=\"no\"/>\n xt</l></lg><p>Prose &amp; more</p></body></text></TEI>".into(), "one line and the next / prose more"),
+        ("", "\tThe/at cat/nn did/dod n't/* go/vb ./.\n\nIt/pps ate/vbd 1/2/cd ./.\n\n\tNext/ap one/cd ./.\n".into(), "the cat didn't go it ate 1 2 / next one"),
+        ("", "<FILE id=\"a\">\n<DOC id=\"a\" type=\"story\" >\n<TEXT>\n<P>\n( (S (NP (DT The) (-LRB- -LRB-) (NN cat)) (VP (VBD slept))))\n</P>\n</TEXT>\n<sentences><word>The</word></sentences>\n</DOC>\n</FILE>\n".into(), "the cat slept"),
+        ("", "<DOC id=\"a\" type=\"story\" >\n<TEXT>\n   PARIS - Barnes&amp;Noble; shut on\nMonday.\n   TOKYO - Shares fell in early\ntrading.\n</TEXT>\n</DOC>\n".into(), "paris barnes noble shut on monday / tokyo shares fell in early trading"),
+        ("", "Header\n\n *** START OF THE COPYRIGHTED PROJECT GUTENBERG EBOOK A ***\n\nThe cat\nslept.\n\n *** END OF THE COPYRIGHTED PROJECT GUTENBERG EBOOK A ***\nLicence\n".into(), "the cat slept"),
+        ("", "Header\n*SMALL PRINT! Ver.04.29.93 FOR COPYRIGHT PROTECTED ETEXTS*END*\n\nThe cat\nslept.\n".into(), "the cat slept"),
+        ("--split-whitespace", wiki("", &page("L''''Italie''' est\n\nlit l'''Iliade'' ce\n\nThe ''Titanic'''s crew")), "l'italie est / lit l'iliade ce / the titanic's crew"),
+        ("", wiki("", &page("The war{{snd}}long, 1914{{ndash}}1918 -{en-gb:colour;en-us:color}-")), "the war long 1914 1918 colour"),
+        ("", wiki("<namespace key=\"14\">Thể loại</namespace>", &page("[[画像:Cat.jpg|thumb|250px]] Cats [[Thể_loại:Pets]]")), "cats"),
+        ("", wiki("", &(page("Old</text></revision><revision><text bytes=\"0\" /><text2>").replace("<text2></text>", "") + &page("New"))), "new"),
+        ("", wiki("<namespace key=\"4\">Project</namespace>", &(page("Vote").replace("T</title><ns>0</ns>", "Project:A</title>") + &page("Cats").replace("<ns>0</ns>", ""))), "cats"),
+        ("", redirects + "<doc id=\"9\" url=\"u?curid=9\" title=\"Cat\">\nCat\nThe cat sleeps.\n</doc>\n", "the cat sleeps"),
+        ("", "<!-- #vrt positional-attributes: ref word lemma -->\n<text>\n1\tCats\tcat\n2\tchase\tchase\n</text>\n".into(), "cats chase"),
+        ("--column lemma", "<s>\nThe\tDT\tthe-x\n(\t-LRB-\t-LRB--x\nmice\tNNS\tmouse-n\nlay\tVVD\tlie|lay-v\n</s>\n".into(), "the mouse lie"),
+        ("", "<doc>\n<s>\nI\ndo\n<g/>\nn't\nknow\n<g/>\n.\n</s>\n</doc>\n".into(), "i don't know"),
+    ] {
+        sandbox.write("file", &text);
+        assert_eq!(sandbox.paragraphs(&format!("file {flags}")).join(" / "), expected, "{text}");
     }
-    sandbox.write("indented", (wrapped(&prose, "\n    ") + "\n\n").repeat(2));
-    sandbox.fails("build indented -o model", &["marked by an indent"]);
-    assert_eq!(count(wrapped(&prose, "\n\n    "), ""), 30);
-    sandbox.write("reviews", r#"{"text": "Good film.<br /><br />Too long."}"#);
-    assert_eq!(sandbox.paragraphs("reviews"), ["good film", "too long"]);
+    sandbox.write("padded", [COMPRESSORS[0].1(b"The cat sleeps."), vec![0; 70]].concat());
+    assert_eq!(sandbox.paragraphs("padded"), ["the cat sleeps"]);
+}
 
-    let lines = wrapped(&prose, "\n");
-    assert_eq!(count(lines.clone(), "--paragraphs line"), lines.lines().count());
-    sandbox.fails("preview text", &["text: ", "--paragraphs"]);
-    let verse = "The ferry left the harbour at the break of\nDay and night the water rolled below us.\nWe sang.\n\n";
-    assert_eq!(count(verse.repeat(9), "--paragraphs blank-line"), 9);
-    sandbox.fails("build text -o model", &["--paragraphs"]);
+#[test]
+fn a_text_column_in_every_form_of_table() {
+    let sandbox = Sandbox::new();
+    for (name, bytes) in crate::tables::every_form(&[
+        ["id", "Review"],
+        ["1", "Good, \"very\".\nYes."],
+        ["2", ""],
+        ["3", "Bad"],
+    ]) {
+        sandbox.write(name, bytes);
+        sandbox.fails(&format!("preview {name}"), &["id, Review", "--text-field"]);
+        assert_eq!(
+            sandbox.paragraphs(&format!("{name} --text-field Review")),
+            ["good very", "yes", "bad"],
+            "{name}"
+        );
+    }
 }

@@ -1,7 +1,7 @@
 //! Mutation fuzzing of every reader. `make fuzz` runs it for far longer.
 
 use lexassoc::cloze::{Lexicon, read_stories};
-use lexassoc::corpus::{Format, Input, ReadOptions, Reading, preview};
+use lexassoc::corpus::{Content, Format, Input, ReadOptions, Reading, for_each_file};
 use lexassoc::files::TextFile;
 use lexassoc::model::text::Tokeniser;
 
@@ -48,6 +48,15 @@ const SNIPPETS: &[&str] = &[
     "\0",
     ":",
     "# ",
+    "-\n",
+    "-{",
+    "}-",
+    "'''",
+    " --> ",
+    "<g/>",
+    "<lb break=\"no\"/>",
+    "*END*",
+    "NaN",
 ];
 
 /// Calls `attempt` with mutations of the seeds. It says whether one was accepted: a fuzzer whose
@@ -90,18 +99,21 @@ fn corpus_readers() {
         let format = random.choice(Format::ALL).copied().filter(|_| random.u32(..4) == 0);
         let options = with(ReadOptions::default(), |options| {
             (options.format, options.replace_invalid) = (format, random.u32(..4) > 0);
+            options.skip_bad_records = random.bool();
         });
         let context = random
             .choice(["paragraph", "sentence", "document", "block:3"])
             .unwrap()
             .parse()
             .unwrap();
-        preview(
-            &Input::named(&sandbox.path("input")).unwrap(),
-            Reading { options: &options, tokeniser: &tokeniser, context },
-            usize::MAX,
-        )
-        .is_ok()
+        let reading = Reading { options: &options, tokeniser: &tokeniser, context };
+        let file = Input::named(&sandbox.path("input")).unwrap().into();
+        let read = |_, content: Content| match content {
+            Content::Text(text) => text.preview(reading, usize::MAX).map(drop),
+            Content::Unreadable(error) => Err(error),
+            _ => Ok(()),
+        };
+        for_each_file(file, &options, None, &Default::default(), read).is_ok()
     });
 }
 

@@ -1,5 +1,6 @@
 //! The real binary end to end, and the library against naive implementations.
 
+mod archives;
 mod bad_input;
 mod cloze;
 mod corpora;
@@ -7,8 +8,10 @@ mod damage;
 mod exactness;
 mod exports;
 mod faults;
+mod folders;
 mod formats;
 mod fuzz;
+mod layout;
 mod losses;
 mod merge;
 mod naive;

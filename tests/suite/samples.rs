@@ -4,6 +4,7 @@ use std::io::Write;
 use std::sync::Arc;
 
 use parquet::data_type::{ByteArray, ByteArrayType};
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use serde_json::json;
 
@@ -146,7 +147,54 @@ pub fn in_every_format(documents: &[Vec<String>]) -> Vec<(&'static str, Vec<u8>)
         ("wet", each(&wet, &line)),
         ("conllu", each(&|n, text| format!("# newdoc id = {n}\n{text}"), &conllu)),
         ("vertical", each(&|n, text| format!("<text id=\"{n}\">\n{text}</text>\n"), &vertical)),
-        // These two are one document each.
+        (
+            "json",
+            json!(
+                documents.iter().map(|paragraphs| json!({"text": paragraphs})).collect::<Vec<_>>()
+            )
+            .to_string(),
+        ),
+        (
+            "jsonl-lists",
+            documents
+                .iter()
+                .map(|paragraphs| format!("{}\n", json!({"text": paragraphs})))
+                .collect(),
+        ),
+        ("table", format!("id,text\n{}", each(&|n, text| format!("{n},\"{text}\"\n"), &line))),
+        (
+            "tei",
+            format!(
+                "<teiCorpus>{}</teiCorpus>",
+                each(
+                    &|_, text| format!(
+                        "<TEI><teiHeader><p>About</p></teiHeader><text><body><head>One</head>{text}</body></text></TEI>"
+                    ),
+                    &|p| format!("<p><hi>{}</hi><note><p>A note</p></note></p>\n", wrap(p, 70)),
+                )
+            ),
+        ),
+        // These are one document each.
+        (
+            "html",
+            format!(
+                "<!DOCTYPE html><title>T</title><nav>Home</nav>{}",
+                each(&|_, text| text, &|p| format!("<p><b>{p}</b><script>a<b</script>"))
+            ),
+        ),
+        ("notes.md", each(&|_, text| text, &|p| format!("{}\n\n```\ncode\n```\n", wrap(p, 70)))),
+        (
+            "srt",
+            each(&|_, text| text, &|p| {
+                format!("7\n00:00:01,000 --> 00:00:02,000\n<i>{}</i>\n\n", wrap(p, 40))
+            }),
+        ),
+        (
+            "brown",
+            each(&|_, text| text, &|p| {
+                format!("\t{}", sentences(p, &|s| s + "\n\n", &|_, word| format!("{word}/nn ")))
+            }),
+        ),
         ("wrapped", each(&|_, text| text, &wrapped)),
         (
             "gutenberg",
@@ -156,13 +204,46 @@ pub fn in_every_format(documents: &[Vec<String>]) -> Vec<(&'static str, Vec<u8>)
             ),
         ),
     ];
+    let (first, second) = documents.split_at(documents.len() / 2);
+    let by_lines = |documents: &[Vec<String>]| {
+        documents.iter().flat_map(|document| (document.join("\n") + "\n\n").into_bytes()).collect()
+    };
+    let halves = [
+        ("a/first.txt", by_lines(first)),
+        ("README", b"About it".into()),
+        ("second.txt", by_lines(second)),
+    ];
     let utf16 = texts[1].1.encode_utf16().flat_map(u16::to_be_bytes).collect();
     let parquet = parquet(documents.iter().map(|document| document.join("\n")).collect());
     texts
         .into_iter()
         .map(|(name, text)| (name, text.into_bytes()))
-        .chain([("utf-16", utf16), ("parquet", parquet)])
+        .chain([
+            ("utf-16", utf16),
+            ("parquet", parquet),
+            ("zip", zip(&halves)),
+            ("tar", tar(&halves)),
+        ])
         .collect()
+}
+
+pub fn zip(files: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, bytes) in files {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(bytes).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn tar(files: &[(&str, Vec<u8>)]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, bytes) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(bytes.len() as u64);
+        archive.append_data(&mut header, name, &bytes[..]).unwrap();
+    }
+    archive.into_inner().unwrap()
 }
 
 /// In row groups of a hundred, each with a null.
@@ -186,10 +267,12 @@ fn parquet(texts: Vec<String>) -> Vec<u8> {
 
 /// A table of strings under a header.
 pub fn parquet_table<const N: usize>(rows: &[[&str; N]]) -> Vec<u8> {
+    let one_page =
+        WriterProperties::builder().set_dictionary_enabled(false).set_data_page_size_limit(1 << 30);
     let fields = rows[0].map(|name| format!("REQUIRED BINARY {name} (STRING);")).concat();
     let schema = parquet::schema::parser::parse_message_type(&format!("message m {{ {fields} }}"));
     let mut writer =
-        SerializedFileWriter::new(Vec::new(), Arc::new(schema.unwrap()), Default::default())
+        SerializedFileWriter::new(Vec::new(), Arc::new(schema.unwrap()), one_page.build().into())
             .unwrap();
     let mut group = writer.next_row_group().unwrap();
     for index in 0..N {

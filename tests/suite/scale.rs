@@ -53,7 +53,10 @@ fn a_paragraph_of_too_many_words() {
     let sandbox = Sandbox::new();
     let line = |words: usize| (0..words).map(|n| format!("w{n} ")).collect::<String>();
     sandbox.write("c.txt", format!("a b\na b\n{}\nw0 w19999 w20000\n", line(70_000)));
-    sandbox.fails("build c.txt -o m", &["c.txt, line 3", "20,000", "--long-paragraphs"]);
+    sandbox.fails(
+        "build c.txt -o m",
+        &["c.txt, line 3", "20,000", "--context block:100", "--long-paragraphs"],
+    );
     for (how, paragraphs, tokens) in [("skip", 3, 7), ("split", 7, 70_007)] {
         let run = sandbox
             .ok(&format!("build c.txt -o {how} --long-paragraphs {how} --min-count 2 --no-counts"));
@@ -73,7 +76,7 @@ fn a_paragraph_of_too_many_words() {
 #[test]
 fn hundreds_of_spills_with_few_files_open() {
     let sandbox = Sandbox::new();
-    sandbox.write("c.txt", random_paragraphs(3, 20_000, 300, 30).join("\n"));
+    sandbox.write("c.txt", random_paragraphs(3, 9000, 3000, 30).join("\n"));
     let expected = sandbox.built("c.txt");
     let build = |failpoints: &str| {
         sandbox.shell(&format!(
@@ -129,4 +132,36 @@ fn the_default_budget_fits_a_limit_on_address_space() {
     sandbox.write("c.txt", random_paragraphs(3, 60_000, 50_000, 80).join("\n"));
     sandbox.shell("ulimit -v 600000; \"$0\" build c.txt -o m").succeeded();
     assert_eq!(sandbox.json("info m")["paragraphs"], 60_000);
+}
+
+#[test]
+fn a_record_over_the_limit_is_always_refused_for_its_size() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.jsonl", format!("{{\"text\": \"{}\"}}\n", "a b ".repeat(900_000)));
+    (0..20).for_each(|_| {
+        sandbox.fails("build c.jsonl -o m --memory 64M --threads 4", &["line 1", "limit"])
+    });
+}
+
+#[test]
+fn a_long_window_has_the_room_of_all_the_threads() {
+    let sandbox = Sandbox::new();
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.window_log(31).unwrap();
+    std::io::Write::write_all(&mut encoder, G.as_bytes()).unwrap();
+    sandbox.write("c.zst", encoder.finish().unwrap());
+    assert_eq!(
+        sandbox.json(&format!("build c.zst c.zst c.zst -o m --memory 8G --threads 16 {ALL}"))["paragraphs"],
+        24
+    );
+}
+
+#[test]
+fn a_parquet_page_past_the_budget_is_refused_with_the_memory_needed() {
+    let (sandbox, text) = (Sandbox::new(), "a b c d\n".repeat(50_000));
+    let texts: Vec<_> = (0..40).map(|n| format!("{text}n{n}")).collect();
+    let rows: Vec<_> = [["text"]].into_iter().chain(texts.iter().map(|text| [&**text])).collect();
+    sandbox.write("c.parquet", crate::samples::parquet_table(&rows));
+    within_32m(&sandbox, "build c.parquet -o m").failed(&["Parquet page", "--memory to 4 times"]);
+    assert_eq!(sandbox.json("build c.parquet -o m --memory 128M")["paragraphs"], 2_000_040);
 }

@@ -1,11 +1,9 @@
 //! Tables in and tables out. No row is lost, and the user's own columns stay as typed.
 
-use std::io::Write;
-
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::samples::parquet_table;
+use crate::samples::{parquet_table, zip};
 use crate::support::{Sandbox, assert_mentions, assert_near, csv_rows, seeded};
 
 const STIMULI: [[&str; 4]; 5] = [
@@ -43,18 +41,14 @@ pub fn workbook<const N: usize>(rows: &[[&str; N]]) -> Vec<u8> {
             "<Relationship Id=\"{id}\" Type=\"http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}\" Target=\"{target}\"/>"
         )
     };
-    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
-    for (name, text) in [
+    let parts = [
         ("_rels/.rels", format!("<Relationships>{}</Relationships>", link("a", "officeDocument", "xl/workbook.xml"))),
         ("xl/workbook.xml", "<workbook xmlns:r=\"r\"><sheets><sheet name=\"Notes\" r:id=\"a\"/><sheet name=\"Data\" r:id=\"b\"/></sheets></workbook>".into()),
         ("xl/_rels/workbook.xml.rels", format!("<Relationships>{}{}</Relationships>", link("a", "worksheet", "worksheets/a.xml"), link("b", "worksheet", "worksheets/b.xml"))),
         ("xl/worksheets/a.xml", sheet(&[&["Collected in spring"]])),
         ("xl/worksheets/b.xml", sheet(&titled)),
-    ] {
-        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        archive.write_all(text.as_bytes()).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
+    ];
+    zip(&parts.map(|(name, text)| (name, text.into_bytes())))
 }
 
 /// One table, in each way that people save it.

@@ -7,8 +7,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use lexassoc_corpus::Findings;
-use lexassoc_files::{Error, Input, Result, disk, named_enum};
+use lexassoc_corpus::{CorpusFile, Findings};
+use lexassoc_files::{Error, Result, disk, named_enum};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -40,7 +40,7 @@ named_enum! {
 pub(super) struct Brief {
     pub options: Options,
     /// The files of each tokenising task.
-    pub shares: Vec<Vec<Input>>,
+    pub shares: Vec<Vec<CorpusFile>>,
     /// How many workers the build can keep busy.
     pub width: usize,
 }

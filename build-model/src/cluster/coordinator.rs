@@ -3,8 +3,8 @@
 use std::hash::BuildHasher;
 use std::path::{Path, PathBuf};
 
-use lexassoc_corpus::{Findings, discover};
-use lexassoc_files::{Error, Input, Monitor, disk};
+use lexassoc_corpus::{CorpusFile, Findings, discover};
+use lexassoc_files::{Error, Monitor, disk};
 use lexassoc_model::PartKind;
 use lexassoc_model::format::manifest::FORMAT_VERSION;
 
@@ -45,11 +45,9 @@ impl Coordinator {
     /// Starts a build, or resumes one with the same files and settings.
     pub fn start(paths: &[PathBuf], output: &Path, options: &Options) -> Result<Self> {
         check_thresholds(&options.thresholds)?;
-        let mut findings = Findings::default();
-        let mut inputs;
-        (inputs, findings.skipped) = discover(paths, &options.read.include)?;
+        let (mut inputs, findings) = discover(paths, &options.read)?;
         let mut stamps = Vec::new();
-        for input in &mut inputs {
+        for CorpusFile { input, .. } in &mut inputs {
             if input.bytes.is_none() {
                 return Err(input
                     .error(None, "workers cannot read it. Save it to a file first")
@@ -68,7 +66,7 @@ impl Coordinator {
         let key = foldhash::quality::FixedState::default().hash_one(format!("{identity:?}"));
         let output = Output::acquire(output, options, Some(&format!("{key:016x}")))?;
 
-        let bytes: u64 = inputs.iter().filter_map(|input| input.bytes).sum();
+        let bytes: u64 = inputs.iter().filter_map(|file| file.input.bytes).sum();
         let width = (bytes / BYTES_PER_WORKER).clamp(*WIDTHS.start(), *WIDTHS.end()) as usize;
         let board = Board(output.scratch.folder());
         board.commit(BRIEF, |_| {
@@ -152,13 +150,13 @@ impl Coordinator {
 }
 
 /// Deals files into at most `hands` shares of about equal size.
-fn deal(mut inputs: Vec<Input>, hands: usize) -> Vec<Vec<Input>> {
-    inputs.sort_by_key(|input| std::cmp::Reverse(input.bytes));
+fn deal(mut inputs: Vec<CorpusFile>, hands: usize) -> Vec<Vec<CorpusFile>> {
+    inputs.sort_by_key(|file| std::cmp::Reverse(file.input.bytes));
     let mut shares = vec![(0, Vec::new()); hands.min(inputs.len())];
-    for input in inputs {
+    for file in inputs {
         if let Some((bytes, files)) = shares.iter_mut().min_by_key(|(bytes, _)| *bytes) {
-            *bytes += input.bytes.unwrap_or(0) + 1;
-            files.push(input);
+            *bytes += file.input.bytes.unwrap_or(0) + 1;
+            files.push(file);
         }
     }
     shares.into_iter().map(|(_, files)| files).collect()

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use lexassoc_model::format::manifest::Context;
 use lexassoc_model::format::words::Usage;
 use lexassoc_model::text::{Tokeniser, Tokens};
 use serde::{Deserialize, Serialize};
@@ -58,6 +57,13 @@ impl Tokenised {
     pub fn check(&self) -> crate::Result<()> {
         if self.totals.paragraphs == 0 {
             return Err(crate::Error::no_words(&self.findings));
+        }
+        /// No one writes a paragraph so long.
+        const UNMARKED_TOKENS: u64 = 10_000;
+        if self.totals.paragraphs == 1 && self.totals.tokens > UNMARKED_TOKENS {
+            let problem = "the input is one long paragraph, in which all words meet once. Count \
+                           stretches of it with `context=\"block:100\"`";
+            return Err(crate::Error::Corpus(problem.into()));
         }
         self.scripts.problem().map_or(Ok(()), |problem| Err(crate::Error::Corpus(problem)))
     }
@@ -162,13 +168,10 @@ impl Worker<'_> {
         self.done.findings.long_paragraphs += u64::from(!self.open.long);
         match self.options.long_paragraphs {
             LongParagraphs::Refuse => {
-                let hint = match self.options.context {
-                    Context::Paragraph => "Check that line ends separate the paragraphs",
-                    _ => "Choose a smaller `context`",
-                };
                 return Err(Problem::Input(format!(
-                    "a {} has more than 20,000 distinct words. {hint}, or pass `long_paragraphs` \
-                     split or `long_paragraphs=\"skip\"`",
+                    "a {} has more than 20,000 distinct words. If the text marks no paragraphs, \
+                     count stretches of it with `context=\"block:100\"`. If only a few are so long, \
+                     pass `long_paragraphs=\"skip\"` or `long_paragraphs=\"split\"`",
                     self.options.context
                 )));
             }

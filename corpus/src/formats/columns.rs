@@ -1,8 +1,10 @@
 //! The formats with one token a line: CoNLL-U and vertical text.
 
 use super::markup::{Tag, unescape};
-use super::{Reader, State, after_last_line, before_last_line, lines};
-use crate::ReadOptions;
+use super::reader::{Reader, State};
+use super::sentence::Sentence;
+use crate::lines::{after_last_line, before_last_line, lines};
+use crate::options::ReadOptions;
 use crate::units::{Problem, Units};
 
 const CONLLU_COLUMNS: usize = 10;
@@ -19,6 +21,10 @@ pub(super) struct Columns {
     conllu: bool,
     /// The column to read, from 0.
     column: usize,
+    /// That of the word, which stands in where the other is unknown.
+    word_column: usize,
+    /// Whether each value ends in its part of speech, as Sketch Engine's `cat-n` does.
+    has_suffixes: bool,
     /// What ends a paragraph: a sentence, in a file that marks no paragraphs.
     paragraph_end: Mark,
     /// Whether only punctuation shows where sentences end, as in TreeTagger's output.
@@ -27,15 +33,28 @@ pub(super) struct Columns {
 
 impl Columns {
     pub fn conllu(head: &str, options: &ReadOptions) -> Result<Self, String> {
-        Ok(Self::new(true, column(options, 1, 2)?, head))
+        Ok(Self::new(true, column(options, 1, 2)?, 1, head))
     }
 
     pub fn vertical(head: &str, options: &ReadOptions) -> Result<Self, String> {
-        Ok(Self::new(false, column(options, 0, lemma_column(head))?, head))
+        let word = named_column(head, "word").unwrap_or(0);
+        let column = column(options, word, lemma_column(head, word))?;
+        let values: Vec<_> =
+            token_lines(head).filter_map(|line| line.trim_end().split('\t').nth(column)).collect();
+        let with_suffix = values.iter().filter(|value| without_suffix(value).is_some()).count();
+        let has_suffixes = column != word && 10 * with_suffix > 9 * values.len();
+        Ok(Self { has_suffixes, ..Self::new(false, column, word, head) })
     }
 
-    fn new(conllu: bool, column: usize, head: &str) -> Self {
-        let reader = Self { conllu, column, paragraph_end: Mark::Paragraph, unmarked: false };
+    fn new(conllu: bool, column: usize, word_column: usize, head: &str) -> Self {
+        let reader = Self {
+            conllu,
+            column,
+            word_column,
+            has_suffixes: false,
+            paragraph_end: Mark::Paragraph,
+            unmarked: false,
+        };
         let has = |mark| head.trim().lines().any(|line| reader.mark(line) == Some(mark));
         let paragraph_end = if has(Mark::Paragraph) { Mark::Paragraph } else { Mark::Sentence };
         Self { paragraph_end, unmarked: !conllu && !has(Mark::Sentence), ..reader }
@@ -62,7 +81,7 @@ impl Columns {
     }
 
     /// The token of a line that is no mark, and whether a paragraph starts at it.
-    fn token<'a>(&self, line: &'a str) -> Result<Option<(&'a str, bool)>, Problem> {
+    fn token<'a>(&self, line: &'a str) -> Result<Option<(&'a str, bool)>, String> {
         let line = line.trim_end_matches('\r');
         let is_structure = match self.conllu {
             true => line.starts_with('#'),
@@ -78,21 +97,26 @@ impl Columns {
             count += 1;
         }
         if self.conllu && count != CONLLU_COLUMNS {
-            return Err(Problem::Input(format!(
+            return Err(format!(
                 "a CoNLL-U line has 10 columns with tabs between them, and this has {count}. Fix the line"
-            )));
+            ));
         }
         let chosen = chosen.ok_or_else(|| {
             let wanted = self.column + 1;
-            Problem::Input(format!(
-                "there is no column {wanted}, only {count}. Choose one with `column`"
-            ))
+            format!("there is no column {wanted}, only {count}. Choose one with `column`")
         })?;
         let starts_paragraph = self.conllu && fields[CONLLU_COLUMNS - 1].contains("NewPar=Yes");
         // A range like 3-4 repeats the words that follow it, and 8.1 is an empty node.
+        let chosen = without_suffix(chosen).filter(|_| self.has_suffixes).unwrap_or(chosen);
         let token = match chosen {
             _ if self.conllu && fields[0].contains(['-', '.']) => "",
-            "_" | "<unknown>" | "@card@" | "@ord@" => fields[usize::from(self.conllu)],
+            "_" | "<unknown>" | "@card@" | "@ord@" | "|" => {
+                fields[self.word_column.min(CONLLU_COLUMNS - 1)]
+            }
+            // A tagger that is unsure gives several lemmas.
+            _ if self.column != self.word_column => {
+                chosen.split('|').find(|lemma| !lemma.is_empty()).unwrap_or("")
+            }
             _ => chosen,
         };
         Ok(Some((token, starts_paragraph)))
@@ -120,12 +144,17 @@ impl Reader for Columns {
     }
 
     fn parse(&self, text: &str, state: &mut State, out: &mut Units) -> Result<(), Problem> {
-        let mut sentence = String::new();
+        let mut sentence = Sentence::default();
         for (at, line) in lines(text) {
             out.at = at;
             let (mut mark, mut token) = (self.mark(line), "");
+            // Lemmas are not the letters that stood side by side.
+            if line.trim_end() == "<g/>" && self.column == self.word_column {
+                sentence.glue();
+            }
             if mark.is_none()
-                && let Some(found) = self.token(line)?
+                && let Some(found) =
+                    self.token(line).or_else(|problem| out.bad_record(problem).map(|()| None))?
             {
                 (token, mark) = (found.0, found.1.then_some(Mark::Paragraph));
                 if std::mem::replace(
@@ -136,22 +165,35 @@ impl Reader for Columns {
                 }
             }
             if let Some(mark) = mark {
-                out.unsplit(&sentence)?;
-                sentence.clear();
+                sentence.flush(out)?;
                 match mark {
                     Mark::Document => out.end_document()?,
                     _ if mark >= self.paragraph_end => out.end_paragraph()?,
                     _ => out.end_sentence()?,
                 }
             }
-            // The tokeniser drops a final 's, so one that stands alone is no word either.
-            if !(out.splits_words() && matches!(token, "'s" | "’s" | "'S")) {
-                sentence.push_str(&if self.conllu { token.into() } else { unescape(token) });
-                sentence.push(' ');
+            if !token.is_empty() {
+                sentence.push(&if self.conllu { token.into() } else { unescape(token) }, out);
             }
         }
-        out.unsplit(&sentence)
+        sentence.flush(out)
     }
+}
+
+fn without_suffix(value: &str) -> Option<&str> {
+    value.strip_suffix(|c: char| c.is_ascii_lowercase())?.strip_suffix('-')
+}
+
+/// The first of the lines that hold a token.
+fn token_lines(head: &str) -> impl Iterator<Item = &str> {
+    const SAMPLE_LINES: usize = 2000;
+    head.lines().filter(|line| !is_tag_line(line)).take(SAMPLE_LINES)
+}
+
+/// The place of a column that the file's header names.
+fn named_column(head: &str, name: &str) -> Option<usize> {
+    let (_, names) = head.split_once("positional-attributes:")?;
+    names.lines().next()?.split_whitespace().position(|other| other.trim_end_matches('/') == name)
 }
 
 fn column(options: &ReadOptions, form: usize, lemma: usize) -> Result<usize, String> {
@@ -166,18 +208,17 @@ fn column(options: &ReadOptions, form: usize, lemma: usize) -> Result<usize, Str
 
 /// Vertical files agree on no order of columns. A header may name them; otherwise the lemma's is
 /// the first after the word's that starts like it about as often as any does.
-fn lemma_column(head: &str) -> usize {
-    let named = head.split_once("positional-attributes:").and_then(|(_, names)| {
-        names.lines().next()?.split_whitespace().position(|name| name == "lemma")
-    });
-    named.unwrap_or_else(|| {
+fn lemma_column(head: &str, word_column: usize) -> usize {
+    named_column(head, "lemma").unwrap_or_else(|| {
         let mut alike = [0; 16];
-        for line in head.lines().filter(|line| !is_tag_line(line)).take(2000) {
+        for line in token_lines(head) {
             let start = |field: &str| {
                 field.chars().take(2).flat_map(char::to_lowercase).collect::<String>()
             };
-            let word = start(line.split('\t').next().unwrap_or(""));
-            for (column, field) in line.split('\t').enumerate().take(alike.len()).skip(1) {
+            let word = start(line.split('\t').nth(word_column).unwrap_or(""));
+            for (column, field) in
+                line.split('\t').enumerate().take(alike.len()).skip(word_column + 1)
+            {
                 alike[column] += usize::from(start(field) == word);
             }
         }

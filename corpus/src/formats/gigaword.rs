@@ -1,9 +1,13 @@
-//! Gigaword SGML: `<DOC>` elements, whose `<TEXT>` holds wrapped `<P>`s or bare text.
+//! Gigaword SGML: `<DOC>` elements, whose `<TEXT>` holds wrapped `<P>`s or bare text. In Annotated
+//! Gigaword each sentence there is a parse tree.
+
+use std::borrow::Cow;
 
 use super::markup::{Tag, unescape};
-use super::plain::Plain;
-use super::{Reader, State, before_last_line, cut_off};
-use crate::Paragraphs;
+use super::plain::read_wrapped;
+use super::reader::{Reader, State, after_last, cut_off};
+use super::sentence::Sentence;
+use crate::layout::Marks;
 use crate::units::{Problem, Units};
 
 pub(super) struct Gigaword<'a> {
@@ -23,32 +27,34 @@ impl Reader for Gigaword<'_> {
         "Gigaword SGML".into()
     }
 
+    /// Some releases write their tags in lower case.
     fn boundary(&self, bytes: &[u8], _: bool) -> Option<usize> {
-        before_last_line(bytes, |line| {
-            line.get(..5).is_some_and(|s| s.eq_ignore_ascii_case(b"<DOC "))
-        })
-        .or_else(|| super::after_last(bytes, "</DOC>"))
+        after_last(bytes, "</DOC>").or_else(|| after_last(bytes, "</doc>"))
+    }
+
+    fn record_mark(&self) -> Option<&'static str> {
+        Some("<DOC ")
     }
 
     fn parse(&self, text: &str, _: &mut State, out: &mut Units) -> Result<(), Problem> {
-        // Where the open document starts, and whether it is wanted.
-        let mut document = None;
-        let (mut in_text, mut in_heading, mut in_paragraph) = (false, false, false);
+        let mut tags = memchr::memchr_iter(b'<', text.as_bytes())
+            .rev()
+            .filter_map(|at| Tag::parse(&text[at..]));
+        if tags.find(|tag| tag.is("DOC")).is_some_and(|last| !last.closes) {
+            return out.bad_record(cut_off("this <DOC>"));
+        }
+        let (mut is_wanted, mut in_text, mut in_heading, mut in_paragraph) =
+            (false, false, false, false);
         let mut read = 0;
         for at in memchr::memchr_iter(b'<', text.as_bytes()) {
             let Some(tag) = Tag::parse(&text[at..]) else { continue };
-            if in_text && !in_heading && matches!(document, Some((_, true))) {
-                out.at = read;
+            if is_wanted && in_text && !in_heading {
                 let content = unescape(&text[read..at]);
-                if in_paragraph {
-                    out.text(&content)?;
-                } else {
-                    Plain::Text(Paragraphs::BlankLine).split(
-                        &content,
-                        None,
-                        &mut State::default(),
-                        out,
-                    )?;
+                match words_of_trees(&content, out) {
+                    Cow::Borrowed(wrapped) if !in_paragraph => {
+                        read_wrapped(wrapped, Marks::All, out)?
+                    }
+                    paragraph => out.text(&paragraph)?,
                 }
             }
             read = at + tag.source.len();
@@ -60,23 +66,27 @@ impl Reader for Gigaword<'_> {
                 out.end_paragraph()?;
             } else if tag.is("HEADLINE") || tag.is("DATELINE") {
                 in_heading = !tag.closes;
-            } else if tag.is("DOC") && tag.closes {
-                (document, in_text) = (None, false);
-                out.end_document()?;
             } else if tag.is("DOC") {
-                if document.is_some() {
-                    break;
-                }
                 let kind = tag.attribute("type").unwrap_or("story");
-                if !self.wants(kind) {
+                (is_wanted, in_text) = (!tag.closes && self.wants(kind), false);
+                if !tag.closes && !is_wanted {
                     *out.report.other_documents.entry(kind.to_lowercase()).or_default() += 1;
                 }
-                document = Some((at, self.wants(kind)));
+                out.end_document()?;
             }
         }
-        document.map_or(Ok(()), |(start, _)| {
-            out.at = start;
-            Err(cut_off("this <DOC>"))
-        })
+        Ok(())
     }
+}
+
+/// The leaves of trees like `( (S (NN cat) (VBD slept)))`. Other text stays as it is.
+fn words_of_trees<'a>(text: &'a str, out: &Units) -> Cow<'a, str> {
+    if !["( (", "(ROOT ("].iter().any(|start| text.trim_start().starts_with(start)) {
+        return text.into();
+    }
+    let mut words = Sentence::default();
+    for leaf in text.split_ascii_whitespace().filter(|token| !token.starts_with('(')) {
+        words.push_unglued(leaf.trim_end_matches(')'), out);
+    }
+    words.text().to_owned().into()
 }

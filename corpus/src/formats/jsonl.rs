@@ -3,168 +3,153 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::Deserialize;
-use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, Visitor};
-use serde_json::Value;
+use lexassoc_files::table::json::{Fields, Text, cell, without_non_finite};
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
 
-use super::documents::Documents;
-use super::{Reader, State, after_last_line, lines, wikiextractor};
-use crate::ReadOptions;
+use super::document::Document;
+use super::reader::{Reader, State};
+use super::wikiextractor;
+use crate::options::ReadOptions;
 use crate::units::{Problem, Units};
 
+type Found<'a> = Document<Cow<'a, str>>;
+
 pub(super) struct JsonLines<'a> {
-    field: &'a str,
-    documents: Documents,
+    pub options: &'a ReadOptions,
+    /// Whether every record is WikiExtractor's, whatever its address.
+    pub is_wikipedia: bool,
 }
 
-impl<'a> JsonLines<'a> {
-    pub fn new(head: &str, options: &'a ReadOptions, is_wikipedia: bool) -> Result<Self, String> {
-        let field = options.text_field();
-        // Faults in the sample are reported when their lines are read.
-        let first: Value = serde_json::from_str(head.trim_start().lines().next().unwrap_or(""))
-            .unwrap_or_default();
-        let is_wikipedia =
-            is_wikipedia || first["url"].as_str().is_some_and(wikiextractor::is_its_url);
-        let sample: Vec<_> =
-            head.lines().filter_map(|line| record(line, field).ok()?.text?).collect();
-        Ok(Self {
-            field,
-            documents: Documents::new(sample.iter().map(|t| &*t.0), options, is_wikipedia)?,
-        })
+impl JsonLines<'_> {
+    fn document<'t>(&self, line: &'t str) -> Option<Found<'t>> {
+        let mut json = serde_json::Deserializer::from_str(line);
+        json.deserialize_map(self).ok().filter(|_| json.end().is_ok())?
+    }
+
+    fn explain(&self, line: &str) -> String {
+        let field = self.options.text_field();
+        match serde_json::from_str::<Fields>(line) {
+            Ok(Fields(fields)) if fields.iter().any(|(Text(name), _)| name == field) => {
+                format!(
+                    "the field {field:?} is no string or list of strings. Choose another with `text_field`"
+                )
+            }
+            Ok(Fields(fields)) => {
+                let names: Vec<_> = fields.into_iter().map(|(Text(name), _)| name).collect();
+                format!(
+                    "there is no field {field:?}, only: {}. Choose one with `text_field`",
+                    names.join(", ")
+                )
+            }
+            Err(cause) if cause.is_eof() => {
+                "this JSON object is cut off. Copy or download the file again".into()
+            }
+            Err(cause) if cause.is_data() => {
+                "this is not a JSON object. JSON Lines has one object a line".into()
+            }
+            Err(cause) => format!(
+                "this is not valid JSON at column {}. Fix or remove the line",
+                cause.column()
+            ),
+        }
     }
 }
 
 impl Reader for JsonLines<'_> {
     fn describe(&self) -> String {
-        match self.documents {
-            Documents::WikiExtractor => "WikiExtractor JSON".into(),
-            _ => "JSON Lines".into(),
-        }
+        if self.is_wikipedia { "WikiExtractor JSON" } else { "JSON Lines" }.into()
     }
 
-    fn boundary(&self, bytes: &[u8], _: bool) -> Option<usize> {
-        after_last_line(bytes)
+    fn record_mark(&self) -> Option<&'static str> {
+        Some("\n")
     }
 
-    fn parse(&self, text: &str, _: &mut State, out: &mut Units) -> Result<(), Problem> {
-        for (at, line) in lines(text) {
-            // Files joined with `cat` keep their byte-order marks.
-            let line = line.trim_start_matches('\u{FEFF}');
-            if line.trim().is_empty() {
-                continue;
-            }
-            out.at = at;
-            let Ok(Record { text: Some(text), title }) = record(line, self.field) else {
-                return Err(Problem::Input(explain(line, self.field)));
-            };
-            let mut text = text.as_ref().map_or("", |text| &text.0);
-            if let (Documents::WikiExtractor, Some(title)) = (self.documents, &title) {
-                text = wikiextractor::without_title(text, &title.0);
-            }
-            self.documents.parse(text, out)?;
-            out.end_document()?;
+    fn parse(&self, line: &str, state: &mut State, out: &mut Units) -> Result<(), Problem> {
+        // Files joined with `cat` keep their byte-order marks.
+        let line = line.trim_start_matches('\u{FEFF}').trim_end();
+        match self.document(line) {
+            Some(document) => document.read(self.options.paragraphs, out),
+            None if line.is_empty() => Ok(()),
+            None => match without_non_finite(line) {
+                Some(fixed) => self.parse(&fixed, state, out),
+                None => out.bad_record(self.explain(line)),
+            },
         }
-        Ok(())
-    }
-}
-
-fn explain(line: &str, field: &str) -> String {
-    match serde_json::from_str::<Value>(line) {
-        Ok(Value::Object(object)) if !object.contains_key(field) => {
-            missing_field(field, object.keys().map(String::as_str))
-        }
-        Ok(Value::Object(_)) => {
-            format!("the field {field:?} is not a string. Choose another with `text_field`")
-        }
-        Ok(_) => "this is not a JSON object. JSON Lines has one object a line".into(),
-        Err(cause) if cause.is_eof() => {
-            "this JSON object is cut off. Copy or download the file again".into()
-        }
-        Err(cause) => {
-            format!("this is not valid JSON at column {}. Fix or remove the line", cause.column())
-        }
-    }
-}
-
-pub(super) fn missing_field<'a>(field: &str, present: impl Iterator<Item = &'a str>) -> String {
-    let present: Vec<_> = present.collect();
-    format!(
-        "there is no field {field:?}, only: {}. Choose one with `text_field`",
-        present.join(", ")
-    )
-}
-
-struct Record<'a> {
-    /// The outer option is the field's presence; the inner one is `null`, an empty document.
-    text: Option<Option<Str<'a>>>,
-    title: Option<Str<'a>>,
-}
-
-fn record<'a>(line: &'a str, field: &str) -> serde_json::Result<Record<'a>> {
-    let mut deserializer = serde_json::Deserializer::from_str(line);
-    let record = Fields(field).deserialize(&mut deserializer)?;
-    deserializer.end().map(|()| record)
-}
-
-/// A string, read as bytes because web text has lone surrogate escapes, which are no characters.
-struct Str<'a>(Cow<'a, str>);
-
-impl<'de> Deserialize<'de> for Str<'de> {
-    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Bytes;
-        impl<'de> Visitor<'de> for Bytes {
-            type Value = Str<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("a string")
-            }
-
-            fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Str<'de>, E> {
-                let valid = simdutf8::basic::from_utf8(bytes).map(Cow::from);
-                Ok(Str(valid.unwrap_or_else(|_| String::from_utf8_lossy(bytes))))
-            }
-
-            fn visit_bytes<E: serde::de::Error>(self, bytes: &[u8]) -> Result<Str<'de>, E> {
-                Bytes.visit_borrowed_bytes(bytes).map(|text| Str(text.0.into_owned().into()))
-            }
-        }
-        deserializer.deserialize_bytes(Bytes)
     }
 }
 
 /// Picks the wanted fields without building the rest of the object.
-struct Fields<'f>(&'f str);
-
-impl<'de> DeserializeSeed<'de> for Fields<'_> {
-    type Value = Record<'de>;
-
-    fn deserialize<D: serde::Deserializer<'de>>(
-        self,
-        deserializer: D,
-    ) -> Result<Record<'de>, D::Error> {
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Fields<'_> {
-    type Value = Record<'de>;
+impl<'de> Visitor<'de> for &JsonLines<'_> {
+    type Value = Option<Found<'de>>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Record<'de>, A::Error> {
-        let mut record = Record { text: None, title: None };
-        while let Some(Str(key)) = map.next_key()? {
-            if key == self.0 {
-                record.text = Some(map.next_value()?);
-            } else if key == "title" {
-                let title: &serde_json::value::RawValue = map.next_value()?;
-                record.title = serde_json::from_str(title.get()).ok();
-            } else {
-                map.next_value::<IgnoredAny>()?;
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let (mut found, mut title, mut is_wikipedia) = (None, None, self.is_wikipedia);
+        while let Some(Text(key)) = map.next_key()? {
+            match &*key {
+                key if key == self.options.text_field() => {
+                    found = Some(map.next_value_seed(TextField)?)
+                }
+                "title" => title = Some(map.next_value::<&RawValue>()?),
+                "url" => {
+                    is_wikipedia |= wikiextractor::is_its_url(map.next_value::<&RawValue>()?.get())
+                }
+                _ => _ = map.next_value::<IgnoredAny>()?,
             }
         }
-        Ok(record)
+        Ok(found.map(|found| match found {
+            Document::Text(text) if is_wikipedia => {
+                Document::Article { text, title: title.map(cell).unwrap_or_default() }
+            }
+            other => other,
+        }))
+    }
+}
+
+/// A string, a list of them, or null.
+struct TextField;
+
+impl<'de> DeserializeSeed<'de> for TextField {
+    type Value = Found<'de>;
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<Self::Value, D::Error> {
+        json.deserialize_option(self)
+    }
+}
+
+impl<'de> Visitor<'de> for TextField {
+    type Value = Found<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a string or a list of strings")
+    }
+
+    fn visit_none<E>(self) -> Result<Self::Value, E> {
+        Ok(Document::Paragraphs(Vec::new()))
+    }
+
+    /// As bytes, a string may hold lone surrogates. Asked for bytes, the parser gives a list too.
+    fn visit_some<D: Deserializer<'de>>(self, json: D) -> Result<Self::Value, D::Error> {
+        json.deserialize_bytes(self)
+    }
+
+    fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Self::Value, E> {
+        Ok(Document::Text(Text::lossy(bytes).0))
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+        Ok(Document::Text(Text::lossy(bytes).0.into_owned().into()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut paragraphs = Vec::new();
+        while let Some(item) = list.next_element::<Option<Text>>()? {
+            paragraphs.extend(item.map(|Text(text)| text));
+        }
+        Ok(Document::Paragraphs(paragraphs))
     }
 }

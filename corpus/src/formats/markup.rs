@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// A start or end tag.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Tag<'a> {
+pub(crate) struct Tag<'a> {
     pub name: &'a str,
     pub closes: bool,
     /// From `<` to `>`.
@@ -21,7 +21,7 @@ impl<'a> Tag<'a> {
         let named = &inner[usize::from(closes)..end];
         let name = named.split(|c: char| c.is_whitespace() || c == '/').next()?;
         let is_name = name.starts_with(|c: char| c.is_ascii_alphabetic())
-            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-:".contains(&byte));
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-:.".contains(&byte));
         is_name.then_some(Self { name, closes, source: &text[..end + 2] })
     }
 
@@ -55,6 +55,34 @@ impl<'a> Tag<'a> {
     }
 }
 
+/// Whether an HTML element stands inside a paragraph.
+pub(crate) fn is_inline(name: &str) -> bool {
+    const INLINE: &[&str] = &[
+        "a", "span", "b", "i", "u", "em", "strong", "br", "img", "font", "sup", "sub", "small",
+        "big", "code", "tt", "abbr", "cite", "q", "mark", "time", "label", "dfn", "kbd", "var",
+        "samp", "ins", "del", "s", "wbr", "nobr", "ruby", "bdi",
+    ];
+    INLINE.iter().any(|inline| name.eq_ignore_ascii_case(inline))
+}
+
+/// Whether it is one of the few HTML tags that scraped posts and reviews keep in their plain text.
+pub(crate) fn is_stray(tag: &Tag) -> bool {
+    ["a", "span", "b", "i", "u", "em", "strong", "font", "br", "p"].iter().any(|name| tag.is(name))
+        && (tag.source.contains('=') || tag.source.trim_matches(['<', '>', '/', ' ']) == tag.name)
+}
+
+/// Plain text without those tags. `<br>` and `<p>` become line ends.
+pub(super) fn without_inline_tags(text: &str) -> Cow<'_, str> {
+    let (mut out, mut copied) = (String::new(), 0);
+    for at in memchr::memchr_iter(b'<', text.as_bytes()) {
+        if let Some(tag) = Tag::parse(&text[at..]).filter(is_stray) {
+            out.extend([&text[copied..at], if tag.is("br") || tag.is("p") { "\n" } else { "" }]);
+            copied = at + tag.source.len();
+        }
+    }
+    if copied == 0 { text.into() } else { (out + &text[copied..]).into() }
+}
+
 /// Replaces entities, also doubly escaped ones. A bare `&` stays, as in `AT&T`. An entity that
 /// HTML lacks, like the typesetting codes of newswire, becomes a space.
 pub(super) fn unescape(text: &str) -> Cow<'_, str> {
@@ -65,7 +93,7 @@ pub(super) fn unescape(text: &str) -> Cow<'_, str> {
     let mut out = String::from(pieces.next().unwrap_or(""));
     for mut piece in pieces {
         while let Some(rest) = piece.strip_prefix("amp;").or(piece.strip_prefix("AMP;"))
-            && entity_name(rest).is_some()
+            && entity_name(rest).and_then(decode).is_some()
         {
             piece = rest;
         }
@@ -73,11 +101,15 @@ pub(super) fn unescape(text: &str) -> Cow<'_, str> {
             out.extend(["&", piece]);
             continue;
         };
-        // Read as in an attribute, where no prefix of a name passes for an entity.
-        let decoded = htmlize::unescape_attribute(format!("&{name};"));
-        out.extend([if decoded.ends_with(';') { " " } else { &decoded }, &piece[name.len() + 1..]]);
+        out.extend([decode(name).as_deref().unwrap_or(" "), &piece[name.len() + 1..]]);
     }
     out.into()
+}
+
+fn decode(name: &str) -> Option<String> {
+    // Read as in an attribute, where no prefix of a name passes for an entity.
+    let decoded = htmlize::unescape_attribute(format!("&{name};"));
+    (!decoded.ends_with(';')).then(|| decoded.into())
 }
 
 fn entity_name(text: &str) -> Option<&str> {

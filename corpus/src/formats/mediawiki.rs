@@ -1,30 +1,73 @@
 //! A MediaWiki XML dump: the latest text of each article.
 
+use std::borrow::Cow;
+
 use quick_xml::events::Event;
 
 use super::markup::unescape;
-use super::{Reader, State, cut_off, wikimarkup};
+use super::reader::{Reader, State, cut_off};
+use super::wikimarkup;
 use crate::units::{Problem, Units};
 
+/// The keys of the namespaces for media, files and categories.
+const HIDDEN_KEYS: [&str; 3] = ["-2", "6", "14"];
+
 pub(super) struct Dump {
-    /// This wiki's own names for the file and category namespaces, in lower case.
+    /// This wiki's own names for those namespaces, in lower case.
     hidden_namespaces: Vec<String>,
+    /// All its names for namespaces. Before schema 0.6, only a page's title shows its namespace.
+    namespaces: Vec<String>,
 }
 
 impl Dump {
     pub fn new(head: &str) -> Self {
-        let name = |key: &str| {
-            let element = head.split_once(&format!("<namespace key=\"{key}\""))?.1;
-            Some(element.split_once('>')?.1.split_once('<')?.0.to_lowercase())
-        };
-        Self { hidden_namespaces: ["-2", "6", "14"].into_iter().filter_map(name).collect() }
+        let named = head.split("<namespace key=\"").skip(1).filter_map(|element| {
+            let name = element.split_once('>')?.1.split_once('<')?.0.trim();
+            Some((element.split('"').next()?, name.to_lowercase())).filter(|_| !name.is_empty())
+        });
+        let hidden = named.clone().filter(|(key, _)| HIDDEN_KEYS.contains(key));
+        Self {
+            hidden_namespaces: hidden.map(|(_, name)| name).collect(),
+            namespaces: named.map(|(_, name)| name).collect(),
+        }
     }
 
-    fn article(&self, source: &str, out: &mut Units) -> Result<(), Problem> {
-        let text = wikimarkup::strip(source, &self.hidden_namespaces);
-        wikimarkup::paragraphs(&text)
-            .try_for_each(|paragraph| out.paragraph(&unescape(paragraph)))?;
-        out.end_document()
+    /// The source of a page, which is empty unless it is an article; `None` if the page is broken.
+    fn article<'a>(&self, page: &'a str) -> Option<Cow<'a, str>> {
+        let mut xml = quick_xml::Reader::from_str(page);
+        let (mut is_article, mut is_redirect, mut source) = (true, false, "");
+        loop {
+            let event = xml.read_event().ok()?;
+            let mut content = |name| {
+                xml.read_to_end(name).ok().map(|span| &page[span.start as usize..span.end as usize])
+            };
+            match &event {
+                Event::Start(tag) if tag.name().0 == "title" => {
+                    let prefix = content(tag.name())?
+                        .split_once(':')
+                        .map(|(prefix, _)| prefix.to_lowercase());
+                    is_article = !prefix.is_some_and(|prefix| self.namespaces.contains(&prefix));
+                }
+                Event::Start(tag) if tag.name().0 == "ns" => {
+                    is_article = content(tag.name())?.trim() == "0"
+                }
+                Event::Start(tag) | Event::Empty(tag) if tag.name().0 == "redirect" => {
+                    is_redirect = true
+                }
+                // Revisions go from oldest to newest.
+                Event::Start(tag) if tag.name().0 == "text" => source = content(tag.name())?,
+                Event::Empty(tag) if tag.name().0 == "text" => source = "",
+                Event::End(tag) if tag.name().0 == "page" => break,
+                Event::Eof => return None,
+                _ => {}
+            }
+        }
+        const REDIRECT: &str = "#redirect";
+        is_redirect |= source
+            .trim_start()
+            .get(..REDIRECT.len())
+            .is_some_and(|start| start.eq_ignore_ascii_case(REDIRECT));
+        quick_xml::escape::unescape(if is_article && !is_redirect { source } else { "" }).ok()
     }
 }
 
@@ -33,56 +76,24 @@ impl Reader for Dump {
         "MediaWiki XML dump".into()
     }
 
-    fn boundary(&self, bytes: &[u8], _: bool) -> Option<usize> {
-        memchr::memmem::rfind(bytes, b"<page>")
+    fn record_mark(&self) -> Option<&'static str> {
+        Some("<page>")
     }
 
-    fn closing(&self) -> &'static str {
-        "</mediawiki>"
+    fn is_cut_off(&self, end: &[u8], _: &State) -> bool {
+        !end.trim_ascii_end().ends_with(b"</mediawiki>")
     }
 
-    fn parse(&self, text: &str, _: &mut State, out: &mut Units) -> Result<(), Problem> {
-        let mut reader = quick_xml::Reader::from_str(text);
-        // A chunk is not a whole XML document.
-        reader.config_mut().check_end_names = false;
-        reader.config_mut().allow_unmatched_ends = true;
-        let garbled = |_| cut_off("this <page>");
-        let (mut in_page, mut is_article, mut source) = (false, true, None);
-        loop {
-            let at = reader.buffer_position() as usize;
-            match reader.read_event().map_err(garbled)? {
-                Event::Start(tag) if tag.name().0 == "page" && !in_page => {
-                    (in_page, is_article, source, out.at) = (true, true, None, at);
-                }
-                Event::Start(tag) if tag.name().0 == "page" => return Err(cut_off("this <page>")),
-                Event::Start(tag) if tag.name().0 == "ns" => {
-                    is_article &= reader.read_text(tag.name()).map_err(garbled)?.trim() == "0";
-                }
-                Event::Start(tag) | Event::Empty(tag) if tag.name().0 == "redirect" => {
-                    is_article = false
-                }
-                // Revisions go from oldest to newest.
-                Event::Start(tag) if tag.name().0 == "text" => {
-                    source = Some(reader.read_text(tag.name()).map_err(garbled)?)
-                }
-                Event::End(tag) if tag.name().0 == "page" => {
-                    in_page = false;
-                    if let Some(source) = source.take().filter(|_| is_article) {
-                        let source = quick_xml::escape::unescape(&source)
-                            .map_err(|cause| garbled(cause.into()))?;
-                        if !source
-                            .trim_start()
-                            .get(..9)
-                            .is_some_and(|s| s.eq_ignore_ascii_case("#redirect"))
-                        {
-                            self.article(&source, out)?;
-                        }
-                    }
-                }
-                Event::Eof if in_page => return Err(cut_off("this <page>")),
-                Event::Eof => return Ok(()),
-                _ => {}
-            }
+    fn parse(&self, page: &str, _: &mut State, out: &mut Units) -> Result<(), Problem> {
+        if !page.starts_with("<page>") {
+            return Ok(());
         }
+        let Some(source) = self.article(page) else {
+            return out.bad_record(cut_off("this <page>"));
+        };
+        let text = wikimarkup::strip(&source, &self.hidden_namespaces);
+        wikimarkup::paragraphs(&text)
+            .try_for_each(|paragraph| out.paragraph(&unescape(paragraph)))?;
+        out.end_document()
     }
 }

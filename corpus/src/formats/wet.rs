@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Reader, State, cut_off, lines};
+use super::reader::{Reader, State, cut_off};
+use crate::lines::{after_last_line, lines};
 use crate::units::{Problem, Units};
 
 pub(super) struct Wet;
@@ -52,6 +53,12 @@ fn record(bytes: &[u8], from: usize) -> Found {
     if start == bytes.len() { Found::Nothing } else { Found::CutOff }
 }
 
+/// Where reading can go on after the broken record at `from`.
+fn next_record(bytes: &[u8], from: usize) -> Option<usize> {
+    let start = bytes.len() - bytes[from..].trim_ascii_start().len();
+    memchr::memmem::find(&bytes[start..], b"\nWARC/1.").map(|at| start + at + 1)
+}
+
 impl Reader for Wet {
     fn describe(&self) -> String {
         "Common Crawl WET".into()
@@ -63,7 +70,7 @@ impl Reader for Wet {
             match record(bytes, end) {
                 Found::Record(record) => end = record.body.end,
                 // Passing it on lets the parser report it.
-                Found::Garbled => return super::after_last_line(bytes),
+                Found::Garbled => return next_record(bytes, end).or(after_last_line(bytes)),
                 Found::Nothing | Found::CutOff => return Some(end),
             }
         }
@@ -76,7 +83,11 @@ impl Reader for Wet {
             let record = match record(text.as_bytes(), end) {
                 Found::Nothing => return Ok(()),
                 Found::Record(record) if text.is_char_boundary(record.body.end) => record,
-                _ => return Err(cut_off("this WARC record")),
+                _ => {
+                    out.bad_record(cut_off("this WARC record"))?;
+                    end = next_record(text.as_bytes(), out.at).unwrap_or(text.len());
+                    continue;
+                }
             };
             end = record.body.end;
             if record.is_text {

@@ -1,50 +1,41 @@
 //! WikiExtractor's output: a paragraph a line, with scraps of markup left in.
 
 use super::markup::{Tag, unescape};
-use super::{Reader, State, before_last_line, cut_off, lines, wikimarkup};
+use super::reader::{Reader, State, cut_off};
+use super::wikimarkup;
 use crate::units::{Problem, Units};
 
 /// Articles between `<doc>` lines.
-pub(super) struct Tagged;
+pub(super) struct Articles;
 
-impl Reader for Tagged {
+impl Reader for Articles {
     fn describe(&self) -> String {
         "WikiExtractor".into()
     }
 
-    fn boundary(&self, bytes: &[u8], _: bool) -> Option<usize> {
-        before_last_line(bytes, |line| line.starts_with(b"<doc "))
+    fn record_mark(&self) -> Option<&'static str> {
+        Some("\n<doc ")
     }
 
     fn parse(&self, text: &str, _: &mut State, out: &mut Units) -> Result<(), Problem> {
-        let (mut open, mut title) = (None, None);
-        for (at, content) in lines(text) {
-            out.at = at;
-            if content.starts_with("<doc ") {
-                if open.is_some() {
-                    break;
-                }
-                open = Some(at);
-                // The title is last, and its quotation marks are not always escaped.
-                let last = content
-                    .split_once(" title=\"")
-                    .and_then(|(_, t)| t.trim_end().strip_suffix("\">"));
-                title = last.or_else(|| Tag::parse(content)?.attribute("title"));
-            } else if content.trim() == "</doc>" {
-                open = None;
-                out.end_document()?;
-            } else if !content.trim().is_empty() {
-                line(title.take().map_or(content, |title| without_title(content, title)), out)?;
-            }
-        }
-        open.map_or(Ok(()), |start| {
-            out.at = start;
-            Err(cut_off("this <doc>"))
-        })
+        let (tag, rest) = text.split_once('\n').unwrap_or((text, ""));
+        let Some(article) = rest.trim_end().strip_suffix("</doc>") else {
+            return if text.trim().is_empty() {
+                Ok(())
+            } else {
+                out.bad_record(cut_off("this <doc>"))
+            };
+        };
+        // The title is last, and its quotation marks are not always escaped.
+        let last =
+            tag.split_once(" title=\"").and_then(|(_, title)| title.trim_end().strip_suffix("\">"));
+        let title = last.or_else(|| Tag::parse(tag)?.attribute("title")).unwrap_or("");
+        without_title(article.trim_start(), title).lines().try_for_each(|text| line(text, out))?;
+        out.end_document()
     }
 }
 
-pub(super) fn is_its_url(url: &str) -> bool {
+pub(crate) fn is_its_url(url: &str) -> bool {
     url.contains("?curid=")
 }
 

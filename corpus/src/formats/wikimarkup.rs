@@ -2,8 +2,10 @@
 //!
 //! Templates are dropped, not expanded, so the few that produce prose leave gaps.
 
-use super::lines;
 use super::markup::Tag;
+use super::wikilinks::{shown_of_link, shown_of_variants};
+use super::wikiquotes::without_emphasis;
+use crate::lines::lines;
 
 /// Elements whose content is not the article's prose.
 const DROPPED_ELEMENTS: &[&str] = &[
@@ -36,19 +38,6 @@ const DROPPED_ELEMENTS: &[&str] = &[
 /// Elements that can stand inside a word.
 const INLINE_ELEMENTS: &[&str] =
     &["a", "b", "i", "u", "em", "strong", "span", "small", "big", "nowiki"];
-/// English names work on every wiki. The others are aliases that a dump's header does not list.
-const HIDDEN_NAMESPACES: &[&str] = &[
-    "file",
-    "image",
-    "media",
-    "category",
-    "bild",
-    "imagen",
-    "imagem",
-    "immagine",
-    "afbeelding",
-    "изображение",
-];
 /// MediaWiki's own limit on nested expansion is 100.
 const MAX_DEPTH: usize = 100;
 
@@ -58,6 +47,8 @@ enum Construct {
     Table,
     Link,
     ExternalLink,
+    /// `-{…}-`, which gives a text for each variant of a language.
+    Variants,
 }
 
 struct Stripper<'a> {
@@ -74,9 +65,10 @@ pub(super) fn strip(source: &str, hidden_namespaces: &[String]) -> String {
     let out = String::with_capacity(source.len());
     let mut stripper = Stripper { out, open: Vec::new(), unclosed: Vec::new(), hidden_namespaces };
     let mut rest = source;
-    while let Some(at) = rest.bytes().position(|byte| {
-        matches!(byte, b'{' | b'}' | b'[' | b']' | b'<' | b'|' | b'\'' | b'_' | b':')
-    }) {
+    while let Some(at) = rest
+        .bytes()
+        .position(|byte| matches!(byte, b'{' | b'}' | b'[' | b']' | b'<' | b'|' | b'_' | b':'))
+    {
         stripper.out.push_str(&rest[..at]);
         rest = &rest[at..];
         let used = stripper.markup(rest).unwrap_or_else(|| {
@@ -85,7 +77,7 @@ pub(super) fn strip(source: &str, hidden_namespaces: &[String]) -> String {
         });
         rest = &rest[used..];
     }
-    stripper.out + rest
+    without_emphasis(stripper.out + rest)
 }
 
 impl Stripper<'_> {
@@ -93,9 +85,17 @@ impl Stripper<'_> {
     fn markup(&mut self, text: &str) -> Option<usize> {
         let innermost = self.open.last().map(|open| open.0);
         match text.as_bytes() {
+            [b'}', b'-', ..] if innermost == Some(Construct::Variants) => self.variants(),
             [b'{', b'{', ..] => self.begin(Construct::Template, 2),
             [b'}', b'}', ..] => self.discard(Construct::Template),
             [b'{', b'|', ..] => self.begin(Construct::Table, 2),
+            [b'{', ..]
+                if self.out.ends_with('-')
+                    && self.open.last().is_none_or(|open| open.1 < self.out.len()) =>
+            {
+                self.out.pop();
+                self.begin(Construct::Variants, 1)
+            }
             [b'|', b'}', b'}', ..] if innermost != Some(Construct::Table) => None,
             [b'|', b'}', ..] => self.discard(Construct::Table),
             [b'[', b'[', ..] => self.begin(Construct::Link, 2),
@@ -115,7 +115,6 @@ impl Stripper<'_> {
                 self.out.truncate((self.out.len() - scheme.len()).max(floor));
                 Some(url_length(text))
             }
-            [b'\'', b'\'', ..] => Some(text.bytes().take_while(|&byte| byte == b'\'').count()),
             [b'_', b'_', ..] => {
                 let word = text
                     .bytes()
@@ -145,38 +144,23 @@ impl Stripper<'_> {
     }
 
     fn discard(&mut self, construct: Construct) -> Option<usize> {
-        self.end(construct).map(|start| self.out.truncate(start)).map(|()| 2)
+        let start = self.end(construct)?;
+        // What is dropped still parts the words around it.
+        self.out.replace_range(start.., " ");
+        Some(2)
     }
 
     fn link(&mut self) -> Option<usize> {
         let start = self.end(Construct::Link)?;
-        let content = &self.out[start..];
-        let (target, label) =
-            content.split_once('|').map_or((content, None), |(t, l)| (t, Some(l)));
-        let prefix = target.split_once(':').map(|(prefix, _)| prefix.trim());
-        // A language link, like [[de:Katze]], is shown beside the article and not in it.
-        let is_language = |code: &str| {
-            let language = code.split('-').next().unwrap_or("");
-            code == "simple"
-                || (2..=3).contains(&language.len())
-                    && language.bytes().all(|b| b.is_ascii_lowercase())
-        };
-        let hidden = prefix.is_some_and(|prefix| {
-            let lower = prefix.to_lowercase();
-            HIDDEN_NAMESPACES.contains(&&*lower)
-                || self.hidden_namespaces.contains(&lower)
-                || (label.is_none() && is_language(prefix))
-        });
-        let shown = match (label.filter(|label| !label.is_empty()), prefix) {
-            _ if hidden => "",
-            (Some(label), _) => label,
-            (None, Some("" | "w" | "wikt" | "wiktionary")) => {
-                content.rsplit(':').next().unwrap_or("")
-            }
-            (None, _) => content,
-        };
-        let shown_from = self.out.len() - shown.len();
-        self.out.replace_range(start..shown_from, "");
+        let shown = shown_of_link(&self.out[start..], self.hidden_namespaces).len();
+        self.out.replace_range(start..self.out.len() - shown, "");
+        Some(2)
+    }
+
+    fn variants(&mut self) -> Option<usize> {
+        let start = self.end(Construct::Variants)?;
+        let shown = shown_of_variants(&self.out[start..]).to_owned();
+        self.out.replace_range(start.., &shown);
         Some(2)
     }
 

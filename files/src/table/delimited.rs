@@ -12,7 +12,7 @@ use crate::{Result, decode};
 pub(super) const PATIENCE: Duration = Duration::from_millis(100);
 
 pub(super) struct Delimited {
-    text: TextBuffer,
+    pub text: TextBuffer,
     separator: Separator,
     has_comments: bool,
     /// The cells of a row: those of the header or, without one, at least those of the first row.

@@ -23,6 +23,14 @@ const MAX_COLUMNS: usize = 16_384;
 #[derive(Debug)]
 pub struct Text<'a>(pub Cow<'a, str>);
 
+impl<'a> Text<'a> {
+    /// With U+FFFD for what is no character.
+    pub fn lossy(bytes: &'a [u8]) -> Self {
+        let valid = simdutf8::basic::from_utf8(bytes).map(Cow::from);
+        Self(valid.unwrap_or_else(|_| String::from_utf8_lossy(bytes)))
+    }
+}
+
 impl<'de> Deserialize<'de> for Text<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct Bytes;
@@ -34,8 +42,7 @@ impl<'de> Deserialize<'de> for Text<'de> {
             }
 
             fn visit_borrowed_bytes<E>(self, bytes: &'de [u8]) -> Result<Text<'de>, E> {
-                let valid = simdutf8::basic::from_utf8(bytes).map(Cow::from);
-                Ok(Text(valid.unwrap_or_else(|_| String::from_utf8_lossy(bytes))))
+                Ok(Text::lossy(bytes))
             }
 
             fn visit_bytes<E: serde::de::Error>(self, bytes: &[u8]) -> Result<Text<'de>, E> {
@@ -126,7 +133,7 @@ pub(super) fn is_json(start: &str) -> bool {
 }
 
 pub(super) struct Json {
-    text: TextBuffer,
+    pub text: TextBuffer,
     /// Whether the records stand in one list that has not yet been closed.
     in_list: bool,
     row_bytes: usize,

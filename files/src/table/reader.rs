@@ -253,6 +253,16 @@ impl<'a> Table<'a> {
         Ok(Some(rows))
     }
 
+    /// Whether the last error was that of one row, so that rows after it can still be read.
+    pub fn can_go_on(&self) -> bool {
+        match &self.source {
+            Source::Delimited(Delimited { text, .. }) | Source::Json(Json { text, .. }) => {
+                !text.is_stuck
+            }
+            Source::Parquet(_) | Source::Workbook { .. } => false,
+        }
+    }
+
     /// All the rows that are left.
     pub fn all_rows(&mut self) -> Result<Rows> {
         let mut all = Rows::default();

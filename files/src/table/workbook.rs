@@ -39,18 +39,19 @@ pub(super) fn read(
     };
 
     let names = book.sheet_names();
-    let (mut filled, mut headed) = (Vec::new(), Vec::new());
+    let (mut filled, mut headed, mut fullest) = (Vec::new(), Vec::new(), (0, ""));
     let is_given =
         |name: &&String| file.sheet.as_ref().is_none_or(|s| s.eq_ignore_ascii_case(name));
     for name in names.iter().filter(is_given) {
         let first = read(&mut book, name, HEADER_ROWS)?;
         filled.extend((!first.is_empty()).then_some(&**name));
+        fullest = fullest.max((first.iter().map(|row| row.filled()).sum(), name));
         headed.extend(header::find(&first, wanted).map(|_| &**name));
     }
     let sheet = match (&headed[..], &filled[..]) {
         ([only], _) | ([], [only]) => only,
         // The caller says which names are missing.
-        ([], [first, ..]) if wanted.needs_header => first,
+        ([], [_, ..]) if wanted.needs_header => &fullest.1,
         ([], []) if file.sheet.is_none() => return Ok(Default::default()),
         ([], []) => {
             let problem = format!("that sheet is missing or empty. Its sheets are {names:?}");
