@@ -2,12 +2,12 @@
 
 use hashbrown::HashSet;
 use lexassoc_model::text::{StopWords, Tokens};
-use lexassoc_model::{Model, Resolver, WordId};
+use lexassoc_model::{Model, Resolver};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Result;
-use crate::bag::Bag;
+use crate::bag::{Bag, OpenBag};
 
 /// The cohesion of two texts.
 #[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
@@ -46,9 +46,9 @@ pub struct TextScorer<'a> {
 }
 
 impl<'a> TextScorer<'a> {
-    /// A scorer that drops English stop words.
+    /// A scorer that drops the stop words of the model's language.
     pub fn new(model: &'a Model) -> Self {
-        Self::with_stop_words(model, StopWords::english(model.tokeniser().settings().split))
+        Self::with_stop_words(model, model.stop_words().clone())
     }
 
     /// A scorer with another stop list.
@@ -63,26 +63,26 @@ impl<'a> TextScorer<'a> {
 
     /// The content words of `text`.
     pub fn bag(&mut self, text: &str) -> Result<Bag> {
-        let tokeniser = self.model().tokeniser();
-        let (mut bag, mut ids, mut unknown) =
-            (Bag::default(), Vec::with_capacity(32), HashSet::new());
+        let (tokeniser, mut bag) = (self.model().tokeniser(), OpenBag::default());
+        let mut tokens = std::mem::take(&mut self.tokens);
         for piece in tokeniser.pieces(text) {
-            tokeniser.tokenise(piece, &mut self.tokens);
-            let content: Vec<_> =
-                self.tokens.iter().filter(|token| !self.stop_words.contains(token)).collect();
-            bag.tokens += content.len() as u64;
-            for (term, &token) in self.resolver.terms(&content)?.into_iter().zip(&content) {
-                match term.known() {
-                    Some(id) => ids.push(id),
-                    None if unknown.insert(token.to_owned()) => bag.unknown.push(token.into()),
-                    None => {}
-                }
-            }
+            tokeniser.tokenise(piece, &mut tokens);
+            self.fill(&mut bag, tokens.iter())?;
         }
-        ids.sort_unstable();
-        bag.repeats = ids.chunk_by(WordId::eq).map(|same| same.len() as u64).collect();
-        ids.dedup();
-        Ok(Bag { ids, ..bag })
+        self.tokens = tokens;
+        Ok(bag.close())
+    }
+
+    /// Adds the content words among `tokens`.
+    pub(crate) fn fill<'t>(
+        &mut self,
+        bag: &mut OpenBag,
+        tokens: impl Iterator<Item = &'t str>,
+    ) -> Result<()> {
+        let content: Vec<_> = tokens.filter(|token| !self.stop_words.contains(token)).collect();
+        let terms = self.resolver.terms(&content)?;
+        content.into_iter().zip(terms).for_each(|(token, term)| bag.add(token, term.known()));
+        Ok(())
     }
 
     /// The cohesion of two texts.

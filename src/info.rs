@@ -2,8 +2,8 @@
 
 use lexassoc_build::Built;
 use lexassoc_corpus::{BadRecord, Skipped};
-use lexassoc_model::text::TokeniserSettings;
-use lexassoc_model::{Context, Manifest, Thresholds, Totals};
+use lexassoc_model::text::{Language, TokeniserSettings};
+use lexassoc_model::{Context, Manifest, Model, Thresholds, Totals};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -24,6 +24,9 @@ pub struct Info {
     /// The column of annotated text that was read, unless it was the word form.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub column: Option<String>,
+    /// The language whose stop list the scorers use.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stop_list: Option<Language>,
     /// The size of its parts.
     pub bytes: u64,
     /// The version of its format.
@@ -36,7 +39,13 @@ pub struct Info {
 }
 
 impl Info {
-    /// Describes a model.
+    /// Describes an open model.
+    pub fn of_model(model: &Model) -> Self {
+        let stop_list = Some(model.language()).filter(|language| !language.stop_list().is_empty());
+        Self { stop_list, ..Self::of(model.manifest()) }
+    }
+
+    /// The same but for the stop list, which depends on the model's words.
     pub fn of(manifest: &Manifest) -> Self {
         Self {
             totals: manifest.totals,
@@ -47,6 +56,7 @@ impl Info {
             bytes: manifest.parts.values().map(|part| part.bytes).sum(),
             format_version: manifest.format_version,
             checksum: manifest.identity().into(),
+            stop_list: None,
             top: None,
         }
     }

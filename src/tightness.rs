@@ -6,10 +6,11 @@ use hashbrown::HashSet;
 use lexassoc_corpus::{Consumer, OpenText, Problem, ReadOptions, Reading};
 use lexassoc_model::Context;
 use lexassoc_model::WordId;
-use lexassoc_model::text::{Tokens, sentences};
+use lexassoc_model::text::Tokens;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::bag::OpenBag;
 use crate::{Bag, Error, Result, TextScorer, stats};
 
 /// The tightness of a text.
@@ -35,11 +36,12 @@ pub struct Tightness {
 impl TextScorer<'_> {
     /// The tightness of a text. A blank line ends a sentence, and a single line end does not.
     pub fn tightness(&mut self, text: &str) -> Result<Tightness> {
-        let mut tally = Tally::new(self);
+        let (tokeniser, mut tally) = (self.model().tokeniser(), Tally::new(self));
         for paragraph in text.replace('\r', "").split("\n\n") {
-            sentences(paragraph)
+            tokeniser
+                .sentences(paragraph)
                 .filter(|s| s.contains(char::is_alphanumeric))
-                .try_for_each(|s| tally.add(s))?;
+                .try_for_each(|s| tally.scorer.bag(s).map(|bag| tally.add(bag))?)?;
         }
         tally.finish()
     }
@@ -63,7 +65,7 @@ struct Tally<'s, 'm> {
     unknown: HashSet<String>,
     previous: Option<Bag>,
     sentence_cohesion: Vec<Option<f64>>,
-    sentence: String,
+    sentence: OpenBag,
     failure: Option<Error>,
 }
 
@@ -73,15 +75,21 @@ impl<'s, 'm> Tally<'s, 'm> {
         Self { scorer, known, unknown, previous: None, sentence_cohesion, sentence, failure: None }
     }
 
-    fn add(&mut self, sentence: &str) -> Result<()> {
-        let bag = self.scorer.bag(sentence)?;
+    fn add(&mut self, bag: Bag) -> Result<()> {
         self.known.extend(&bag.ids);
-        self.unknown.extend(bag.unknown.iter().cloned());
+        let tokeniser = self.scorer.model().tokeniser();
+        self.unknown.extend(bag.unknown.iter().map(|word| tokeniser.key(word).into_owned()));
         if let Some(previous) = &self.previous {
             self.sentence_cohesion.push(self.scorer.cohesion_of_bags(previous, &bag)?.mean);
         }
         self.previous = Some(bag);
         Ok(())
+    }
+
+    /// A reader knows no error of a model's, so that waits here.
+    fn stop_on(&mut self, result: Result<()>) -> Result<(), Problem> {
+        self.failure = result.err();
+        if self.failure.is_some() { Err(Problem::Enough) } else { Ok(()) }
     }
 
     fn finish(self) -> Result<Tightness> {
@@ -104,15 +112,14 @@ impl<'s, 'm> Tally<'s, 'm> {
 
 impl Consumer for Tally<'_, '_> {
     fn words(&mut self, tokens: &Tokens, range: Range<usize>) -> Result<(), Problem> {
-        range.for_each(|index| {
-            self.sentence.extend([&*String::from_utf8_lossy(tokens.bytes(index)), " "])
-        });
-        Ok(())
+        let words = tokens.iter().skip(range.start).take(range.len());
+        let filled = self.scorer.fill(&mut self.sentence, words);
+        self.stop_on(filled)
     }
 
     fn end_unit(&mut self) -> Result<(), Problem> {
-        let sentence = std::mem::take(&mut self.sentence);
-        self.failure = self.add(&sentence).err();
-        if self.failure.is_some() { Err(Problem::Enough) } else { Ok(()) }
+        let sentence = std::mem::take(&mut self.sentence).close();
+        let added = self.add(sentence);
+        self.stop_on(added)
     }
 }

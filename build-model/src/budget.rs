@@ -67,13 +67,14 @@ impl Budget {
     pub fn limits(&self) -> Limits {
         // Enough for `zstd --ultra -22` and `xz -9`.
         const LARGE_WINDOW_BYTES: u64 = 128 * MIB;
-        const MIN_WINDOW_BYTES: u64 = 12 * MIB;
+        const MIN_WINDOW_BYTES: u64 = 16 * MIB;
         let pool = (self.bytes * 3 / 8).max(MIN_WINDOW_BYTES);
         let windows = (pool / LARGE_WINDOW_BYTES).clamp(1, self.threads as u64);
         Limits {
             record_bytes: self.per_thread(8).clamp(MIB as usize, Limits::MAX_RECORD_BYTES),
             decoder_bytes: pool,
             window_bytes: pool / windows,
+            page_bytes: self.bytes / 8,
         }
     }
 

@@ -45,7 +45,11 @@ pub(crate) fn publish(
     matrices: &Matrices,
     write_strongest: impl FnOnce(RowFile) -> lexassoc_files::Result<()>,
 ) -> Result<Manifest> {
-    let is_written = |kind: &PartKind| *kind != PartKind::Counts || !plan.no_counts;
+    let is_written = |kind: &PartKind| match kind {
+        PartKind::Counts => !plan.no_counts,
+        PartKind::Lemmas => plan.manifest.tokeniser.lemmas.is_some(),
+        _ => true,
+    };
     let kinds = || PartKind::ALL.into_iter().filter(is_written);
     let sync = |kind| disk::sync(&output.staged(kind));
     let describe = |kind| {

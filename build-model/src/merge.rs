@@ -104,7 +104,9 @@ impl Merging {
     fn difference(&self, other: &Self, options: &MergeOptions) -> Option<String> {
         let (this, that, path) = (&self.manifest, &other.manifest, other.path.display());
         let unlike = |what: &str, this: &dyn Display, that: &dyn Display| {
-            Some(format!("its {what} is {this}, and {that} in {path}. Build both with the same"))
+            Some(format!(
+                "its {what} is {this}, and {that} in {path}. Build one again with `like`, naming the other"
+            ))
         };
         let threshold = |name: &str, is_given: bool, of: fn(&Thresholds) -> Option<u64>| {
             let show = |of_model| of(of_model).map_or("none".into(), |n| n.to_string());
@@ -122,7 +124,8 @@ impl Merging {
             Some("its counts are not complete, since `max_words` left words out. Build it again without that".into())
         } else if this.tokeniser != that.tokeniser {
             Some(format!(
-                "its tokeniser differs from that of {path} (see `lexassoc info`). Build both with the same"
+                "its tokeniser differs from that of {path} (see `lexassoc info`). Build one of them \
+                 again from its text with `like`, naming the other"
             ))
         } else if this.context != that.context {
             unlike("context unit", &this.context, &that.context)
@@ -198,17 +201,12 @@ fn settings(inputs: &[Merging], options: &MergeOptions) -> Result<Options> {
     thresholds.min_pair_count = options.min_pair_count.unwrap_or(thresholds.min_pair_count);
     thresholds.max_words = options.max_words.or(thresholds.max_words);
     crate::options::check_thresholds(&thresholds)?;
-    let mut read = lexassoc_corpus::ReadOptions::default();
-    read.column.clone_from(&ours.column);
     Ok(Options {
-        read,
-        tokeniser: ours.tokeniser.clone(),
-        context: ours.context,
         thresholds,
         no_counts: options.no_counts,
         resources: options.resources.clone(),
         force: options.force,
-        ..Options::default()
+        ..Options::like(&Model::open(&recorded.path)?)
     })
 }
 

@@ -69,6 +69,22 @@ pub struct Options {
     pub force: bool,
 }
 
+impl Options {
+    /// The settings that `model` was built with, so that a new one can be merged with it.
+    pub fn like(model: &lexassoc_model::Model) -> Self {
+        let (manifest, mut read) = (model.manifest(), ReadOptions::default());
+        read.column.clone_from(&manifest.column);
+        Self {
+            tokeniser: model.tokeniser().settings().clone(),
+            context: manifest.context,
+            thresholds: manifest.thresholds,
+            no_counts: !model.has_counts(),
+            read,
+            ..Self::default()
+        }
+    }
+}
+
 pub(crate) fn check_thresholds(thresholds: &Thresholds) -> Result<()> {
     if thresholds.min_count == 0
         || thresholds.min_pair_count == 0

@@ -32,7 +32,11 @@ impl Output {
         old_files(path, options.force)?;
         let mut workspace = workspace?;
         let scratch = workspace.scratch(options.resources.tmp.as_deref(), resume_key)?;
-        Ok(Self { workspace, scratch: Scratch::new(scratch), force: options.force })
+        let output = Self { workspace, scratch: Scratch::new(scratch), force: options.force };
+        if let Some(lemmas) = &options.tokeniser.lemmas {
+            disk::write(&output.staged(PartKind::Lemmas), lemmas.table())?;
+        }
+        Ok(output)
     }
 
     /// The folder that becomes the model.

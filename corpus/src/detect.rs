@@ -191,7 +191,7 @@ fn is_table(lines: &[&str]) -> bool {
         };
         let is_name = |name: &str| {
             name.len() <= MAX_NAME_BYTES
-                && !name.starts_with(' ')
+                && !name.starts_with(|c: char| c == ' ' || c.is_ascii_digit())
                 && name.split(' ').count() <= MAX_NAME_WORDS
         };
         let has_names =

@@ -15,22 +15,25 @@ pub struct Limits {
     pub decoder_bytes: u64,
     /// The share of that which a compressed file gets, unless it says that it needs more.
     pub window_bytes: u64,
+    /// The largest Parquet page or workbook: at most a third of that, since a page is held packed and
+    /// unpacked, beside a dictionary.
+    pub page_bytes: u64,
 }
 
 impl Limits {
     /// The largest record that any budget allows.
     pub const MAX_RECORD_BYTES: usize = 128 << 20;
-
-    /// The largest Parquet page or workbook. A page is held packed and unpacked, beside a dictionary.
-    pub(crate) fn page_bytes(&self) -> u64 {
-        self.decoder_bytes / 3
-    }
 }
 
 impl Default for Limits {
     fn default() -> Self {
         let window_bytes = MAX_WINDOW_BYTES;
-        Self { record_bytes: Self::MAX_RECORD_BYTES, decoder_bytes: 2 * window_bytes, window_bytes }
+        Self {
+            record_bytes: Self::MAX_RECORD_BYTES,
+            decoder_bytes: 2 * window_bytes,
+            window_bytes,
+            page_bytes: window_bytes / 2,
+        }
     }
 }
 

@@ -112,10 +112,7 @@ impl<'a> Opener<'a> {
     }
 
     fn table_limits(&self) -> TableLimits {
-        TableLimits {
-            row_bytes: self.limits.record_bytes,
-            unpacked_bytes: self.limits.page_bytes(),
-        }
+        TableLimits { row_bytes: self.limits.record_bytes, unpacked_bytes: self.limits.page_bytes }
     }
 
     fn wanted(&self) -> Wanted<'static> {
@@ -152,8 +149,8 @@ impl<'a> Opener<'a> {
         let column =
             TextColumn::open(seekable(&self.text_file(input), bytes)?, self.options, &self.limits);
         let column = column.map_err(|problem| input.error(None, problem))?;
-        let pages = self.limits.decoder_bytes / self.limits.page_bytes();
-        reserve(pages * column.largest_chunk().min(self.limits.page_bytes()))?;
+        let pages = self.limits.decoder_bytes / self.limits.page_bytes;
+        reserve(pages * column.largest_chunk().min(self.limits.page_bytes))?;
         Ok(Opened::Feed(Box::new(column.into_records(
             input,
             self.options,

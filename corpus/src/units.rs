@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use lexassoc_model::format::manifest::Context;
-use lexassoc_model::text::{Split, Tokeniser, Tokens, sentences};
+use lexassoc_model::text::{Split, Tokeniser, Tokens};
 
 use lexassoc_files::Error;
 
@@ -99,7 +99,7 @@ impl<'a> Units<'a> {
         if self.context != Context::Sentence {
             return self.unsplit(text);
         }
-        for (index, sentence) in sentences(text).enumerate() {
+        for (index, sentence) in self.tokeniser.sentences(text).enumerate() {
             if index > 0 {
                 self.end_sentence()?;
             }

@@ -40,6 +40,19 @@ impl Monitor {
         Self { progress: Some(Arc::new(progress)), ..Self::default() }
     }
 
+    /// A monitor that hands on only notes.
+    pub fn of_notes(tell: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        struct Notes<F>(F);
+        impl<F: Fn(&str) + Send + Sync> Progress for Notes<F> {
+            fn stage(&self, _: &str, _: Option<u64>, _: Unit) {}
+            fn advance(&self, _: u64) {}
+            fn note(&self, message: &str) {
+                self.0(message);
+            }
+        }
+        Self::new(Notes(tell))
+    }
+
     /// A monitor that is cancelled with this one, and shows nothing.
     pub fn silent(&self) -> Self {
         Self { progress: None, cancelled: self.cancelled.clone() }

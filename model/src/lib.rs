@@ -7,6 +7,7 @@
 mod error;
 #[doc(hidden)]
 pub mod format;
+mod language;
 mod lookup;
 #[doc(hidden)]
 pub mod measures;

@@ -11,7 +11,7 @@ use crate::format::Malformed;
 use crate::format::manifest::{Manifest, Totals};
 use crate::format::part::{Part, PartKind, hexadecimal};
 use crate::format::rows::{RowsView, index_bytes};
-use crate::text::Tokeniser;
+use crate::text::{StopWords, Tokeniser};
 use crate::{Error, Result};
 
 /// An open model. Opening maps its files and reads next to nothing; threads can share it.
@@ -23,6 +23,7 @@ pub struct Model {
     /// By [`PartKind`].
     maps: [Option<Mmap>; PartKind::ALL.len()],
     fst_is_whole: OnceLock<bool>,
+    pub(crate) stop_words: OnceLock<StopWords>,
 }
 
 impl Model {
@@ -34,8 +35,16 @@ impl Model {
         for OpenPart { kind, path, file } in parts {
             maps[kind as usize] = Some(map(&file).map_err(|cause| Error::Io { path, cause })?);
         }
-        let tokeniser = Tokeniser::new(manifest.tokeniser.clone());
-        Ok(Self { path: folder.into(), manifest, tokeniser, maps, fst_is_whole: OnceLock::new() })
+        let (tokeniser, fst_is_whole, stop_words) = Default::default();
+        let mut model =
+            Self { path: folder.into(), manifest, tokeniser, maps, fst_is_whole, stop_words };
+        let mut settings = model.manifest.tokeniser.clone();
+        if let Some(lemmas) = &mut settings.lemmas {
+            let loaded = lemmas.with_table(model.bytes(PartKind::Lemmas).into());
+            *lemmas = model.check(PartKind::Lemmas, loaded.ok_or(Malformed))?;
+        }
+        model.tokeniser = Tokeniser::new(settings);
+        Ok(model)
     }
 
     /// Reads every byte of the model in `folder` and compares it with the manifest's checksums. If
@@ -176,7 +185,7 @@ fn open_part(folder: &Path, manifest: &Manifest, kind: PartKind) -> Result<OpenP
 #[inline]
 fn row_count(kind: PartKind, totals: &Totals) -> u32 {
     match kind {
-        PartKind::Vocabulary => 0,
+        PartKind::Vocabulary | PartKind::Lemmas => 0,
         PartKind::Words | PartKind::Counts => totals.vocabulary,
         PartKind::Pnpmi | PartKind::Strongest => totals.words,
     }

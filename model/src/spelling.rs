@@ -18,8 +18,10 @@ impl Model {
     /// Up to five known words one edit from `query` or, if there are none, two; the most frequent
     /// first.
     pub fn suggest(&self, query: &str) -> Result<Vec<String>> {
-        let (fst, query): (_, Vec<_>) =
-            (self.fst()?, self.tokeniser().words(query).concat().chars().collect());
+        let (fst, query): (_, Vec<_>) = (
+            self.fst()?,
+            self.tokeniser().key(&self.tokeniser().words(query).concat()).chars().collect(),
+        );
         let mut search = Search { fst: fst.as_fst(), query: &query, edits: 0, found: Vec::new() };
         let most_edits =
             if query.len() > MAX_CHARACTERS { 0 } else { 1 + u8::from(query.len() > 3) };

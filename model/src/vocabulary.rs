@@ -89,13 +89,20 @@ impl Model {
     }
 
     pub(crate) fn term_with(&self, query: &str, tokens: &mut Tokens) -> Result<Term> {
-        self.tokeniser().tokenise(query, tokens);
-        let (Some(token), 1, 0) = (tokens.iter().next(), tokens.len(), tokens.overlong()) else {
-            return Ok(Term::NotAWord);
-        };
-        Ok(match self.known_id(token)? {
+        if let Some(whole) = self.tokeniser().key_of_unspaced(query)
+            && let found @ (Term::Known(_) | Term::Rare(_)) = self.term_of_key(&whole)?
+        {
+            return Ok(found);
+        }
+        self.tokeniser()
+            .key_of_query(query, tokens)
+            .map_or(Ok(Term::NotAWord), |key| self.term_of_key(&key))
+    }
+
+    fn term_of_key(&self, key: &str) -> Result<Term> {
+        Ok(match self.known_id(key)? {
             Some(id) => Term::Known(id),
-            None => self.rare_id(token.as_bytes())?.map_or(Term::Unknown, Term::Rare),
+            None => self.rare_id(key.as_bytes())?.map_or(Term::Unknown, Term::Rare),
         })
     }
 

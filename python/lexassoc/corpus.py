@@ -62,7 +62,7 @@ def merge(
     """
     if isinstance(models, str):
         raise TypeError("expected a list of models, and got one string")
-    paths = [model.path if isinstance(model, Model) else model for model in models]
+    paths = list[Path](models)
     return _opened(output, _lexassoc.merge(paths, output, settings, progress), progress)
 
 

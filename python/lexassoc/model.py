@@ -30,6 +30,9 @@ class Model:
     def __reduce__(self) -> tuple[type["Model"], tuple[pathlib.Path]]:
         return type(self), (self.path,)
 
+    def __fspath__(self) -> str:
+        return str(self.path)
+
     def __repr__(self) -> str:
         return f"Model({str(self.path)!r})"
 
@@ -173,7 +176,7 @@ class Model:
     def cohesion(self, a: str, b: str, *, stopwords: Iterable[str] | None = None) -> float:
         """The sum of PNPMI over every pair of one content token from each text.
 
-        ``stopwords`` replaces the English stop list.
+        ``stopwords`` replaces the stop list of the model's language.
         """
         return self._native.cohesion(a, b, _stop_list(stopwords))
 

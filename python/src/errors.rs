@@ -1,5 +1,6 @@
 //! From Rust errors to the package's exceptions.
 
+use lexassoc::Monitor;
 use lexassoc::building::Error as BuildError;
 use lexassoc::files::{Error as FileError, printable};
 use lexassoc::model::Error as ModelError;
@@ -58,4 +59,18 @@ pub fn raise<E: Into<lexassoc::Error>>(error: E) -> PyErr {
 /// Parses the name of a measure, a system or the like.
 pub fn named<T: std::str::FromStr<Err = String>>(name: &str) -> PyResult<T> {
     name.parse().map_err(PyValueError::new_err)
+}
+
+/// Runs `work`, and gives what it tells its monitor as warnings.
+pub fn noting<T>(
+    py: Python<'_>,
+    work: impl FnOnce(&Monitor) -> lexassoc::Result<T>,
+) -> PyResult<T> {
+    let (sender, notes) = std::sync::mpsc::channel();
+    let result =
+        work(&Monitor::of_notes(move |note| _ = sender.send(printable(note).into_owned())));
+    notes
+        .try_iter()
+        .try_for_each(|note| py.import("warnings")?.call_method1("warn", (note,)).map(drop))?;
+    result.map_err(raise)
 }

@@ -6,10 +6,9 @@ use std::sync::{Arc, OnceLock};
 use lexassoc::cloze::{Lexicon, Method, Scorer, Solver, TrainOptions, TrainingData};
 use lexassoc::columns::{PairColumn, Value};
 use lexassoc::export::{Matrix, Values};
-use lexassoc::model::text::StopWords;
 use lexassoc::{
-    CohesionAnswer, Frequency, Measure, Monitor, NeighborQuery, PairAnswer, Resolver, TextScorer,
-    TightnessAnswer, WordId,
+    CohesionAnswer, Frequency, Measure, Monitor, NeighborQuery, PairAnswer, Resolver, StopList,
+    TextScorer, TightnessAnswer, WordId,
 };
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
@@ -19,7 +18,7 @@ use rayon::prelude::*;
 
 use crate::build::{TopicArguments, topic_options};
 use crate::columns::{Columns, cell, check_lengths, owned_cells};
-use crate::errors::{named, raise};
+use crate::errors::{named, noting, raise};
 use crate::pairs::answer_pairs;
 use crate::stories::StorySource;
 use crate::threads::abandonable;
@@ -43,7 +42,6 @@ fn lexicon(path: Option<PathBuf>) -> lexassoc::Result<Lexicon> {
 #[pyclass(frozen)]
 pub struct Model {
     model: Arc<lexassoc::Model>,
-    stop_words: OnceLock<StopWords>,
 }
 
 impl Model {
@@ -74,10 +72,11 @@ impl Model {
         stop_words: Option<Vec<String>>,
         score: impl Fn(&mut TextScorer, [&str; N]) -> lexassoc::Result<T> + Send + Sync + 'static,
     ) -> PyResult<Vec<T>> {
-        let split = self.model.tokeniser().settings().split;
         let stop_words = match stop_words {
-            Some(words) => StopWords::new(words, split),
-            None => self.stop_words.get_or_init(|| StopWords::english(split)).clone(),
+            Some(words) => {
+                noting(py, |monitor| StopList::Given(words).words(self.model.tokeniser(), monitor))?
+            }
+            None => self.model.stop_words().clone(),
         };
         let of_row = move |scorer: &mut TextScorer, row: &[String; N]| {
             score(scorer, row.each_ref().map(String::as_str))
@@ -109,11 +108,11 @@ impl Model {
     #[new]
     fn new(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
         let model = py.detach(|| lexassoc::Model::open(path)).map_err(raise)?;
-        Ok(Self { model: model.into(), stop_words: OnceLock::new() })
+        Ok(Self { model: model.into() })
     }
 
     fn info<'py>(&self, py: Python<'py>) -> Object<'py> {
-        Ok(pythonize(py, &lexassoc::Info::of(self.model.manifest()))?)
+        Ok(pythonize(py, &lexassoc::Info::of_model(&self.model))?)
     }
 
     fn verify(&self, py: Python<'_>) -> PyResult<()> {

@@ -13,7 +13,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
-use crate::errors::raise;
+use crate::errors::{noting, raise};
 
 /// One keyword argument that is not `None`.
 struct Setting<'py> {
@@ -75,11 +75,20 @@ impl<'py> Setting<'py> {
         self.get("a path")
     }
 
-    fn stop_list(&self) -> PyResult<StopList> {
+    fn file(&self, encoding: Option<&str>) -> PyResult<TextFile> {
+        let mut file = TextFile::from(self.path()?);
+        file.encoding = encoding.map(Into::into);
+        Ok(file)
+    }
+
+    fn stop_list(&self, encoding: Option<&str>) -> PyResult<StopList> {
         let words = || self.value.try_iter()?.map(|word| word?.extract()).collect::<PyResult<_>>();
         match words().ok().filter(|_| self.path().is_err()) {
             Some(words) => Ok(StopList::Given(words)),
-            None => Ok(StopList::File(self.get::<PathBuf>("a path or a list of words")?.into())),
+            None => self
+                .get::<PathBuf>("a path or a list of words")
+                .and(self.file(encoding))
+                .map(StopList::File),
         }
     }
 
@@ -101,6 +110,29 @@ impl<'py> Setting<'py> {
     }
 }
 
+/// The settings that are about words, and the others.
+fn word_choices<'py>(settings: &Bound<'py, PyDict>) -> PyResult<(WordChoices, Vec<Setting<'py>>)> {
+    let encoding = Setting::all(settings).find(|setting| setting.name == "encoding");
+    let encoding = encoding.map(|setting| setting.text()).transpose()?;
+    let (mut words, mut others) = (WordChoices::default(), Vec::new());
+    for setting in Setting::all(settings) {
+        match &*setting.name {
+            "like" => words.like = Some(setting.path()?),
+            "context" => words.context = Some(setting.choice()?),
+            "keep_case" => words.keep_case = setting.switch()?,
+            "split_whitespace" | "whitespace" => words.split_whitespace = setting.switch()?,
+            "drop_stopwords" => words.drop_stopwords = setting.switch()?,
+            "stopwords" => words.stopwords = Some(setting.stop_list(encoding.as_deref())?),
+            "language" => words.language = Some(setting.choice()?),
+            "stem" => words.stem = setting.switch()?,
+            "lemmas" => words.lemmas = Some(setting.file(encoding.as_deref())?),
+            "social" => words.social = setting.switch()?,
+            _ => others.push(setting),
+        }
+    }
+    Ok((words, others))
+}
+
 /// The settings of a build.
 #[pyclass(frozen)]
 pub struct Options(pub lexassoc::Options);
@@ -109,8 +141,9 @@ pub struct Options(pub lexassoc::Options);
 impl Options {
     #[new]
     fn new(settings: &Bound<'_, PyDict>) -> PyResult<Self> {
-        let (mut options, mut words) = (lexassoc::Options::default(), WordChoices::default());
-        for setting in Setting::all(settings) {
+        let (words, others) = word_choices(settings)?;
+        let mut options = noting(settings.py(), |monitor| words.options(monitor))?;
+        for setting in others {
             match &*setting.name {
                 "min_count" => options.thresholds.min_count = setting.count()?,
                 "min_pair_count" => options.thresholds.min_pair_count = setting.count()?,
@@ -118,11 +151,6 @@ impl Options {
                 "no_counts" => options.no_counts = setting.switch()?,
                 "long_paragraphs" => options.long_paragraphs = setting.choice()?,
                 "force" => options.force = setting.switch()?,
-                "context" => options.context = setting.choice()?,
-                "keep_case" => words.keep_case = setting.switch()?,
-                "split_whitespace" | "whitespace" => words.split_whitespace = setting.switch()?,
-                "drop_stopwords" => words.drop_stopwords = setting.switch()?,
-                "stopwords" => words.stopwords = Some(setting.stop_list()?),
                 "format" => options.read.format = Some(setting.choice()?),
                 "paragraphs" => options.read.paragraphs = Some(setting.choice()?),
                 "doc_types" => {
@@ -139,10 +167,6 @@ impl Options {
                 _ => setting.set_resource(&mut options.resources)?,
             }
         }
-        if let Some(StopList::File(TextFile { encoding, .. })) = &mut words.stopwords {
-            encoding.clone_from(&options.read.encoding);
-        }
-        options.tokeniser = words.settings().map_err(raise)?;
         Ok(Self(options))
     }
 

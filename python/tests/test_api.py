@@ -1,4 +1,5 @@
 import doctest
+import glob
 import json
 import math
 import multiprocessing
@@ -115,6 +116,20 @@ def test_settings_are_typed_and_guarded(model, tmp_path):
     stories.write_text(DEMO.with_name("stories.csv").read_text())
     with pytest.raises(FileExistsError, match="would be lost"):
         model.train_cloze(stories, stories, folds=2)
+
+
+def test_words_and_corpora_as_on_the_command_line(tmp_path):
+    folder = tmp_path / "my corpus"
+    folder.mkdir()
+    (folder / "a b.txt").write_text("L'eau des sources.\nUn verre d'eau de source.\n")
+    (folder / "c.pdf").write_text("%PDF-1")
+    names = glob.iglob(f"{folder}/*.txt")
+    old = lexassoc.build(names, tmp_path / "old", language="fr", stem=True, min_count=1)
+    assert old.pair("eau", "sources")["count"] == 2 and old.info["stop_list"] == "fr"
+    new = lexassoc.build(folder, tmp_path / "new", like=old)
+    assert files(new.path) == files(old.path) and new.report["skipped"][0]["bytes"] == 6
+    with pytest.warns(UserWarning, match="sinh ra"):
+        assert old.cohesion("eau", "eau", stopwords=["sinh ra"]) == 1
 
 
 def test_ctrl_c_stops_a_long_query(model):

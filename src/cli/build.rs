@@ -5,7 +5,6 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::{Args, CommandFactory, Parser, value_parser};
 use lexassoc_build::{Built, Corpus, LongParagraphs, Options};
-use lexassoc_model::Thresholds;
 
 use super::flags::{ReadFlags, ResourceFlags, TokenFlags, choice};
 use super::messages::{learn_flags, progress_bar, tell};
@@ -38,12 +37,12 @@ pub(super) struct BuildCommand {
 #[allow(missing_docs, reason = "clap would show the text as the command's")]
 #[derive(Debug, Parser)]
 pub struct BuildFlags {
-    /// A word is known when this many paragraphs hold it
-    #[arg(long, value_name = "N", default_value_t = Thresholds::default().min_count, value_parser = value_parser!(u64).range(1..))]
-    min_count: u64,
-    /// A pair is scored when this many paragraphs hold it
-    #[arg(long, value_name = "N", default_value_t = Thresholds::default().min_pair_count, value_parser = value_parser!(u64).range(1..))]
-    min_pair_count: u64,
+    /// A word is known when this many paragraphs hold it [default: 5]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    min_count: Option<u64>,
+    /// A pair is scored when this many paragraphs hold it [default: 2]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    min_pair_count: Option<u64>,
     /// Keep only the N most frequent words
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_words: Option<u32>,
@@ -76,15 +75,13 @@ impl BuildFlags {
 
     /// The library's settings for these flags.
     pub fn options(&self) -> crate::Result<Options> {
-        let mut options = Options::default();
-        options.tokeniser = self.tokens.settings(&self.read.files)?;
-        options.context = self.tokens.context;
-        options.thresholds.min_count = self.min_count;
-        options.thresholds.min_pair_count = self.min_pair_count;
-        options.thresholds.max_words = self.max_words;
-        options.no_counts = self.no_counts;
+        let mut options = self.tokens.options(&self.read)?;
+        let thresholds = &mut options.thresholds;
+        thresholds.min_count = self.min_count.unwrap_or(thresholds.min_count);
+        thresholds.min_pair_count = self.min_pair_count.unwrap_or(thresholds.min_pair_count);
+        thresholds.max_words = self.max_words.or(thresholds.max_words);
+        options.no_counts |= self.no_counts;
         options.long_paragraphs = self.long_paragraphs;
-        options.read = self.read.options();
         options.resources = self.resources.resources();
         options.force = self.force;
         Ok(options)

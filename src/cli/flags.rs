@@ -6,14 +6,13 @@ use std::str::FromStr;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use lexassoc_build::{Resources, parse_size};
+use lexassoc_build::{Options, Resources, parse_size};
 use lexassoc_corpus::{Format, Paragraphs, ReadOptions};
 use lexassoc_files::TextFile;
-use lexassoc_model::text::{StopWords, TokeniserSettings};
+use lexassoc_model::text::Language;
 use lexassoc_model::{Context, Measure, MeasureKind, Model};
 
 use super::messages::notes;
-use crate::inputs::read_stop_list;
 use crate::{StopList, TextScorer, WordChoices};
 
 /// A parser for one of `names`, which help and completions then list.
@@ -103,16 +102,31 @@ impl ReadFlags {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Words and contexts")]
 pub(super) struct TokenFlags {
-    /// The unit to count: paragraph, sentence, document, or block:N of N tokens
-    #[arg(long, value_name = "UNIT", default_value_t)]
-    pub context: Context,
+    /// The unit to count: paragraph, sentence, document, or block:N of N tokens [default: paragraph]
+    #[arg(long, value_name = "UNIT")]
+    context: Option<Context>,
+    /// The text's language, as en or de: sets the stop list, abbreviations, stemmer and local rules
+    #[arg(long, value_name = "CODE")]
+    language: Option<Language>,
+    /// Pool words by their Snowball stems, English unless --language says otherwise
+    #[arg(long)]
+    stem: bool,
+    /// Pool forms under their lemmas, from a table of form and lemma
+    #[arg(long, value_name = "FILE")]
+    lemmas: Option<PathBuf>,
+    /// Keep hashtags, mentions and emoji as tokens
+    #[arg(long)]
+    social: bool,
+    /// Take every setting from this model, so that the new one can be merged with it
+    #[arg(long, value_name = "MODEL")]
+    like: Option<PathBuf>,
     /// Keep capitals
     #[arg(long)]
     keep_case: bool,
     /// Split on white space only, for text that is already tokenised
     #[arg(long, alias = "whitespace")]
     split_whitespace: bool,
-    /// Drop English stop words
+    /// Drop the built-in stop words, English unless --language says otherwise
     #[arg(long)]
     drop_stopwords: bool,
     /// Drop the words in this file
@@ -121,14 +135,25 @@ pub(super) struct TokenFlags {
 }
 
 impl TokenFlags {
-    pub fn settings(&self, files: &FileFlags) -> crate::Result<TokeniserSettings> {
+    /// The default options, with these flags and those for reading.
+    pub fn options(&self, read: &ReadFlags) -> crate::Result<Options> {
+        let files = &read.files;
         let choices = WordChoices {
+            like: self.like.clone(),
+            context: self.context,
+            language: self.language,
+            stem: self.stem,
+            lemmas: self.lemmas.as_ref().map(|path| files.list(path)),
+            social: self.social,
             keep_case: self.keep_case,
             split_whitespace: self.split_whitespace,
             drop_stopwords: self.drop_stopwords,
             stopwords: self.stopwords.as_ref().map(|path| StopList::File(files.list(path))),
         };
-        choices.settings()
+        let mut options = choices.options(&notes())?;
+        let like = std::mem::replace(&mut options.read, read.options());
+        options.read.column = options.read.column.take().or(like.column);
+        Ok(options)
     }
 }
 
@@ -195,7 +220,7 @@ pub(super) struct ColumnsFlag {
 
 #[derive(Debug, Args)]
 pub(super) struct StopFlag {
-    /// A stop list to use in place of the English one; an empty file keeps every word
+    /// A stop list to use in place of that of the model's language; an empty file keeps every word
     #[arg(long, value_name = "FILE")]
     pub stopwords: Option<PathBuf>,
 }
@@ -207,10 +232,9 @@ impl StopFlag {
         model: &'a Model,
         files: &FileFlags,
     ) -> Result<impl Fn() -> TextScorer<'a> + use<'a>> {
-        let split = model.tokeniser().settings().split;
         let stop_words = match &self.stopwords {
-            Some(path) => StopWords::new(read_stop_list(&files.list(path))?, split),
-            None => StopWords::english(split),
+            Some(path) => StopList::File(files.list(path)).words(model.tokeniser(), &notes())?,
+            None => model.stop_words().clone(),
         };
         Ok(move || TextScorer::with_stop_words(model, stop_words.clone()))
     }

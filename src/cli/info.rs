@@ -28,7 +28,7 @@ impl InfoCommand {
         let entry = |id| anyhow::Ok((model.word(id)?.to_owned(), model.word_count(id)?));
         let top =
             self.top.map(|n| model.ids().take(n as usize).map(entry).collect()).transpose()?;
-        let info = Info { top, ..Info::of(model.manifest()) };
+        let info = Info { top, ..Info::of_model(&model) };
         if self.output.is_for_programs() {
             return self.output.records([info]);
         }
@@ -61,12 +61,31 @@ impl InfoCommand {
                 ("format version", info.format_version.to_string()),
             ]
             .into_iter()
-            .chain(info.column.clone().map(|column| ("column", column))),
+            .chain(word_facts(&info)),
         )?;
         let Some(top) = info.top else { return Ok(()) };
         print::line("")?;
         print::table(&["word", "paragraphs"], top.into_iter().map(|(word, n)| [word, count(n)]))
     }
+}
+
+/// The settings that not every model has.
+fn word_facts(
+    Info { tokeniser, column, stop_list, .. }: &Info,
+) -> impl Iterator<Item = (&'static str, String)> {
+    let stop_list = || stop_list.map_or("none".into(), String::from);
+    let facts = [
+        ("column", column.clone()),
+        ("language", tokeniser.language.map(String::from)),
+        ("stop list", (!tokeniser.has_first_rules()).then(stop_list)),
+        (
+            "lemmas",
+            tokeniser.lemmas.as_ref().map(|lemmas| format!("of {} forms", count(lemmas.forms()))),
+        ),
+        ("stems", tokeniser.stem.then(|| "Snowball".into())),
+        ("also tokens", tokeniser.social.then(|| "hashtags, mentions and emoji".into())),
+    ];
+    facts.into_iter().filter_map(|(name, value)| Some((name, value?)))
 }
 
 /// Check every byte of a model against its checksums

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::sync::OnceLock;
 
-use lexassoc_files::{Monitor, Progress, Unit};
+use lexassoc_files::Monitor;
 
 use crate::TerminalProgress;
 use crate::progress::write_line;
@@ -57,13 +57,5 @@ pub(super) fn progress_bar(quiet: bool) -> Monitor {
 
 /// A monitor that prints only notes, for work whose results go to the terminal meanwhile.
 pub(super) fn notes() -> Monitor {
-    struct Notes;
-    impl Progress for Notes {
-        fn stage(&self, _: &str, _: Option<u64>, _: Unit) {}
-        fn advance(&self, _: u64) {}
-        fn note(&self, message: &str) {
-            tell(message);
-        }
-    }
-    Monitor::new(Notes)
+    Monitor::of_notes(|note| tell(note))
 }

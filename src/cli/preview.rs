@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
+use lexassoc_build::Options;
 use lexassoc_corpus::{Content, Findings, Reading, discover, for_each_file};
 use lexassoc_model::text::Tokeniser;
 use schemars::JsonSchema;
@@ -50,10 +51,9 @@ pub(super) struct Previewed {
 
 impl PreviewCommand {
     pub fn run(self) -> Result<()> {
-        let (options, tokeniser) =
-            (self.read.options(), Tokeniser::new(self.tokens.settings(&self.read.files)?));
-        let reading =
-            Reading { options: &options, tokeniser: &tokeniser, context: self.tokens.context };
+        let Options { read: options, tokeniser, context, .. } = self.tokens.options(&self.read)?;
+        let tokeniser = Tokeniser::new(tokeniser);
+        let reading = Reading { options: &options, tokeniser: &tokeniser, context };
         let mut seen = Seen::default();
         let mut visit =
             |file, content: Content| self.show(self.preview(file, content, reading, &mut seen));

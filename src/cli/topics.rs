@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args, value_parser};
-use lexassoc_build::{Corpus, Options};
+use lexassoc_build::Corpus;
 use lexassoc_model::Model;
 
 use super::flags::{ReadFlags, TokenFlags, choice};
@@ -22,7 +22,7 @@ pub(super) struct TopicsCommand {
     /// A list or table of topics, each with its words in order of rank; - is standard input
     topics: PathBuf,
     /// Answer at once from this model's counts of paragraphs
-    #[arg(long, conflicts_with_all = ["window", "context", "keep_case", "split_whitespace", "drop_stopwords", "stopwords"])]
+    #[arg(long, conflicts_with_all = ["window", "context", "keep_case", "split_whitespace", "drop_stopwords", "stopwords", "language", "stem", "lemmas", "social", "like"])]
     model: Option<PathBuf>,
     /// Count sliding windows in these files and folders
     #[arg(long, value_name = "INPUT", num_args = 1..)]
@@ -68,10 +68,7 @@ impl TopicsCommand {
         let scores = match self.model {
             Some(model) => topics::from_model(&Model::open(model)?, &topics, &options)?,
             None => {
-                let mut reading = Options::default();
-                reading.tokeniser = self.tokens.settings(&self.read.files)?;
-                reading.context = self.tokens.context;
-                reading.read = self.read.options();
+                let mut reading = self.tokens.options(&self.read)?;
                 reading.resources.threads = self.threads.map(usize::from);
                 let monitor = progress_bar(false);
                 let (scores, report) = topics::from_corpus(

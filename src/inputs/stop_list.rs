@@ -4,8 +4,8 @@ use lexassoc_files::table::{Column, Wanted};
 use lexassoc_files::{Result, TextFile};
 
 const WORDS: Column = Column::required(&["word", "words", "stopword", "stopwords", "stoplist"]);
-/// No stop phrase is longer, so a longer line is words between spaces.
-const PHRASE_WORDS: usize = 5;
+/// Stop phrases are shorter than this on average, so longer lines are words between spaces.
+const PHRASE_WORDS: usize = 3;
 
 /// Reads the entries of a stop list: a table's column `word`, or text with an entry between line
 /// ends, commas, semicolons or tabs. Spaces separate them too in a list that is one line, or has long
@@ -29,8 +29,8 @@ pub fn read_stop_list(file: &TextFile) -> Result<Vec<String>> {
     let lines = text.lines().map(|line| line.split(['#', '|']).next().unwrap_or(""));
     let parts = entries(lines.flat_map(|line| line.split([',', ';', '\t'])));
     let words = |part: &String| part.split_whitespace().count();
-    let has_spaces = parts.iter().all(|part| words(part) > 1)
-        || parts.iter().any(|part| words(part) > PHRASE_WORDS);
+    let has_spaces =
+        parts.len() == 1 || parts.iter().map(words).sum::<usize>() > PHRASE_WORDS * parts.len();
     Ok(if has_spaces {
         entries(parts.iter().flat_map(|part| part.split_whitespace()))
     } else {

@@ -62,9 +62,13 @@ fn shown_words<'a>(
 ) -> Result<Vec<String>> {
     let favoured: hashbrown::HashSet<_> = favoured.collect();
     let (mut shown, mut room) = (Vec::new(), MAX_WORDS - favoured.len());
-    for word in scorer.model().tokeniser().words(text) {
+    let model = scorer.model();
+    for token in model.tokeniser().words(text) {
+        let is_content = scorer.bag(&token)?.tokens > 0;
+        let word =
+            model.term(&token)?.known().map_or(Ok(token), |id| model.word(id).map(String::from))?;
         let is_favoured = favoured.contains(&word);
-        if (is_favoured || room > 0) && !shown.contains(&word) && scorer.bag(&word)?.tokens > 0 {
+        if (is_favoured || room > 0) && !shown.contains(&word) && is_content {
             room -= usize::from(!is_favoured);
             shown.push(word);
         }

@@ -101,8 +101,11 @@ pub fn from_corpus(
         _ => options.window.or(Some(10)),
     };
     let tokeniser = Tokeniser::new(reading.tokeniser.clone());
-    let word =
-        |entry: &str| <[String; 1]>::try_from(tokeniser.words(entry)).ok().map(|[word]| word);
+    let word = |entry: &str| {
+        let as_token =
+            || Some(tokeniser.key_of_query(entry, &mut Default::default())?.into_owned());
+        tokeniser.key_of_unspaced(entry).or_else(as_token)
+    };
     let reach = options.for_topics(topics, |_| Ok(None))?.reach();
     let wanted = windows::TopicWords::new(
         topics.iter().map(|topic| topic.iter().take(reach).filter_map(|entry| word(entry))),

@@ -8,7 +8,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use lexassoc_build::{Corpus, Monitor, Options};
 use lexassoc_corpus::{Consumer, Findings, Problem};
-use lexassoc_model::text::Tokens;
+use lexassoc_model::text::{Tokeniser, Tokens};
 
 use super::options::Preset;
 use crate::Result;
@@ -84,7 +84,10 @@ pub(super) fn count(
 ) -> Result<(Counts, Findings)> {
     let mut total =
         Counts { windows: 0, words: vec![0; wanted.ids.len()], pairs: vec![0; wanted.pairs] };
+    let tokeniser = &Tokeniser::new(options.tokeniser.clone());
     let start = || Counter {
+        tokeniser,
+        pooled: HashMap::new(),
         wanted,
         window: window.map_or(u64::MAX, |tokens| tokens as u64),
         forgetful: preset == Preset::Gensim,
@@ -114,6 +117,9 @@ struct Hit {
 }
 
 struct Counter<'a> {
+    tokeniser: &'a Tokeniser,
+    /// The topic word, if any, of the tokens whose keys took work to find.
+    pooled: HashMap<Vec<u8>, Option<u32>>,
     wanted: &'a TopicWords,
     window: u64,
     /// Whether a word is forgotten when any copy of it leaves the window, as in gensim.
@@ -130,6 +136,21 @@ struct Counter<'a> {
 }
 
 impl Counter<'_> {
+    #[inline]
+    fn topic_word(&mut self, token: &[u8]) -> Option<u32> {
+        const MAX_REMEMBERED: usize = 1 << 18;
+        let settings = self.tokeniser.settings();
+        if !settings.stem && settings.lemmas.is_none() && token.is_ascii() {
+            return self.wanted.id(token);
+        }
+        if self.pooled.len() > MAX_REMEMBERED {
+            self.pooled.clear();
+        }
+        let find =
+            || self.wanted.id(self.tokeniser.key(&String::from_utf8_lossy(token)).as_bytes());
+        *self.pooled.entry_ref(token).or_insert_with(find)
+    }
+
     /// Counts the hits up to `end`, in a text whose last window starts at `last`.
     fn count_hits(&mut self, end: usize, last: u64) {
         let (base, mut oldest) = (self.counts.windows, 0);
@@ -176,9 +197,8 @@ impl Consumer for Counter<'_> {
         /// A long text is counted as it goes, and not held.
         const MAX_WAITING: usize = 4096;
         for index in range {
-            self.hits.extend(
-                self.wanted.id(tokens.bytes(index)).map(|word| Hit { position: self.length, word }),
-            );
+            let word = self.topic_word(tokens.bytes(index));
+            self.hits.extend(word.map(|word| Hit { position: self.length, word }));
             self.length += 1;
         }
         if self.hits.len() - self.counted > MAX_WAITING {

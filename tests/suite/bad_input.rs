@@ -15,7 +15,6 @@ fn inputs_that_give_no_model() {
         ("dots", b"... !!\n", &["no words"]),
         ("noise", &noise, &["noise", "binary"]),
         ("g", G.as_bytes(), &["--min-count"]),
-        ("thai", thai.as_bytes(), &["Thai", "segment"]),
         (
             "latin",
             b"fine\ncaf\xE9 au lait\n",
@@ -65,6 +64,8 @@ fn inputs_that_give_no_model() {
         sandbox.write(name, bytes);
         sandbox.fails(&format!("build {name} -o model"), mentions);
     }
+    sandbox.write("thai", thai);
+    sandbox.fails("build thai -o model --split-whitespace", &["Thai", "segment"]);
     sandbox.fails("build missing.txt -o model", &["missing.txt", "No such file"]);
     sandbox.fails("build g -o model --memory 1M", &["32M"]);
     sandbox.fails("build g -o model --memory 9999999T", &["--min-count"]);

@@ -52,20 +52,32 @@ fn check_every_way(
 ) {
     let sandbox = Sandbox::new();
     let options = options(thresholds, no_counts);
-    let expected = build(&sandbox, "plain", paragraphs, &options);
+    check_other_ways(&sandbox, paragraphs, &options, tight);
     Naive::count(paragraphs, thresholds).check(&Model::open(sandbox.path("plain")).unwrap());
+}
+
+fn check_other_ways(sandbox: &Sandbox, paragraphs: &[String], options: &Options, tight: Resources) {
+    let (thresholds, no_counts) = (options.thresholds, options.no_counts);
+    let expected = build(sandbox, "plain", paragraphs, options);
 
     let reversed: Vec<_> = paragraphs.iter().rev().cloned().collect();
     let spilling = with(options.clone(), |options| options.resources = tight.clone());
     assert!(
-        build(&sandbox, "spilled", &reversed, &spilling) == expected,
+        build(sandbox, "spilled", &reversed, &spilling) == expected,
         "the spilled build differs"
     );
 
     let (mut models, mut files) = (Vec::new(), Vec::new());
     for (index, part) in paragraphs.chunks(paragraphs.len().div_ceil(3)).enumerate() {
         let thresholds = self::thresholds(1, 1 + index as u64, None);
-        build(&sandbox, &format!("part{index}"), part, &self::options(thresholds, false));
+        build(
+            sandbox,
+            &format!("part{index}"),
+            part,
+            &with(options.clone(), |options| {
+                (options.thresholds, options.no_counts) = (thresholds, false)
+            }),
+        );
         sandbox.write(&format!("{index}.txt"), part.join("\n"));
         models.push(sandbox.path(&format!("part{index}")));
         files.push(sandbox.path(&format!("{index}.txt")));
@@ -81,7 +93,7 @@ fn check_every_way(
     assert!(sandbox.files("merged") == expected, "the merge differs");
 
     let (mut coordinator, monitor) =
-        (Coordinator::start(&files, &sandbox.path("tasks"), &options).unwrap(), Monitor::default());
+        (Coordinator::start(&files, &sandbox.path("tasks"), options).unwrap(), Monitor::default());
     for &stage in Stage::ALL {
         for task in coordinator.pending(stage, &monitor).unwrap() {
             cluster::run(coordinator.board(), stage, task, &tight, &monitor).unwrap();
@@ -155,6 +167,27 @@ proptest! {
         let tightness = TextScorer::new(&model).tightness(&texts[0]).unwrap().tightness;
         prop_assert!((tightness.unwrap_or(9.0) - lexassoc::stats::mean(within).unwrap_or(9.0)).abs() < 2e-5);
     }
+}
+
+#[test]
+fn pooled_forms_count_as_their_lemma_in_every_way_to_build() {
+    let (sandbox, paragraphs) = (Sandbox::new(), random_paragraphs(4, 400, 900, 40));
+    // The chains matter: w8 is a lemma, and a form of another.
+    let lemma = |word: &str| format!("w{}", word[1..].parse::<u32>().unwrap() / 3);
+    let lemmas =
+        (1..900).map(|n| format!("w{n}")).map(|form| (form.clone(), lemma(&form))).collect();
+    let mut options = options(thresholds(2, 1, None), false);
+    options.tokeniser.lemmas = Some(lexassoc::model::text::Lemmas::new(&lemmas));
+    build(&sandbox, "pooled", &paragraphs, &options);
+    let replaced: Vec<_> = paragraphs
+        .iter()
+        .map(|text| text.split(' ').map(lemma).collect::<Vec<_>>().join(" "))
+        .collect();
+    build(&sandbox, "replaced", &replaced, &self::options(options.thresholds, false));
+    let mut parts = sandbox.files("replaced");
+    parts.remove("manifest.json");
+    assert!(parts.iter().all(|(name, bytes)| sandbox.files("pooled").get(name) == Some(bytes)));
+    check_other_ways(&sandbox, &paragraphs, &options, resources(3, 20_000));
 }
 
 #[test]

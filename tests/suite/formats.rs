@@ -116,7 +116,7 @@ fn wiki_markup_never_becomes_words() {
         "wikitext",
         " = T = \n \n A well @-@ known <unk> cost 1 @,@ 000 , and Ann 's didn 't . \n",
     );
-    assert_eq!(sandbox.paragraphs("wikitext"), ["a well known cost 1 000 and ann didn't"]);
+    assert_eq!(sandbox.paragraphs("wikitext"), ["a well known cost 1,000 and ann didn't"]);
 }
 
 #[test]

@@ -25,3 +25,4 @@ mod stored;
 mod support;
 mod tables;
 mod topics;
+mod words;

@@ -35,6 +35,7 @@ fn models_that_do_not_match_are_refused() {
     let sandbox = Sandbox::with_g();
     for (flags, reason) in [
         ("--keep-case", "tokeniser"),
+        ("--stem", "--like"),
         ("--context sentence", "context unit"),
         ("--no-counts", "no counts"),
         ("--max-words 3", "not complete"),

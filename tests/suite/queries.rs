@@ -67,7 +67,7 @@ fn a_status_says_why_a_score_is_zero() {
 #[test]
 fn repeats_count_once_and_every_measure_is_finite() {
     let sandbox = Sandbox::new();
-    sandbox.write("c.txt", "a_b\na b\na a a a\nc d\n");
+    sandbox.write("c.txt", "a-b\na b\na a a a\nc d\n");
     sandbox.write("pairs.txt", "a b\na c\nc d\na a\n");
     sandbox.ok(&format!("build c.txt -o m {ALL}"));
     let pairs = sandbox.json_lines("pair m --input pairs.txt --measure g2");
@@ -123,7 +123,7 @@ fn cohesion_and_tightness() {
     );
 
     for (list, pairs) in
-        [("cat\npet\nword\n", 1), ("My stop words\ncat\n", 3), ("Mine\n\nWord\ncat\n", 3)]
+        [("cat\npet\nword\n", 1), ("# My stop words\ncat\n", 3), ("Mine\n\nWord\ncat\n", 3)]
     {
         sandbox.write("stop.txt", list);
         let words = sandbox.json("cohesion g 'cat pet word stop' stop --stopwords stop.txt");

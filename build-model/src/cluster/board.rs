@@ -43,6 +43,8 @@ pub(super) struct Brief {
     pub shares: Vec<Vec<CorpusFile>>,
     /// How many workers the build can keep busy.
     pub width: usize,
+    /// The table of lemmas, which the options leave out when they are stored.
+    pub lemmas: Vec<u8>,
 }
 
 impl Brief {

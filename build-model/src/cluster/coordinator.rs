@@ -70,7 +70,18 @@ impl Coordinator {
         let width = (bytes / BYTES_PER_WORKER).clamp(*WIDTHS.start(), *WIDTHS.end()) as usize;
         let board = Board(output.scratch.folder());
         board.commit(BRIEF, |_| {
-            Ok(Brief { options: settings, shares: deal(inputs, SHARES_PER_WORKER * width), width })
+            let lemmas = options
+                .tokeniser
+                .lemmas
+                .as_ref()
+                .map(|lemmas| lemmas.table().into())
+                .unwrap_or_default();
+            Ok(Brief {
+                lemmas,
+                options: settings,
+                shares: deal(inputs, SHARES_PER_WORKER * width),
+                width,
+            })
         })?;
         let mut brief: Brief = board.read(BRIEF)?;
         brief.options.resources = options.resources.clone();

@@ -56,8 +56,14 @@ impl Task<'_> {
     }
 
     fn tokenise(&self, scratch: &Scratch) -> Result<Tokenised> {
+        let mut options = self.brief.options.clone();
+        if let Some(lemmas) = &mut options.tokeniser.lemmas {
+            *lemmas = lemmas
+                .with_table(self.brief.lemmas.clone())
+                .ok_or_else(|| Error::garbled(self.board.0))?;
+        }
         let files = Corpus::Files(self.brief.shares[self.number].clone());
-        Ok(vocabulary::tokenise(self.job, files, &self.brief.options, scratch)?)
+        Ok(vocabulary::tokenise(self.job, files, &options, scratch)?)
     }
 
     fn join(&self, scratch: &Scratch) -> Result<Joined> {

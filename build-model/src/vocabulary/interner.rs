@@ -67,11 +67,12 @@ impl Interner {
         &self.text[self.starts[id as usize] as usize..self.starts[id as usize + 1] as usize]
     }
 
-    /// Whether it is time to write the words out, to keep within `bytes`.
-    pub fn is_full(&self, bytes: usize) -> bool {
+    /// Whether it is time to write the words out, to keep within `bytes`. Others hold
+    /// `more_per_word` for each.
+    pub fn is_full(&self, bytes: usize, more_per_word: usize) -> bool {
         /// Its start, its two counts, and its place in the sort, with room for vectors to double.
         const BYTES_PER_WORD: usize = 48;
-        let words = self.len() * BYTES_PER_WORD + self.text.len();
+        let words = self.len() * (BYTES_PER_WORD + more_per_word) + self.text.len();
         // While the table doubles, the old one is still there.
         let about_to_grow = self.len() * 16 > self.slots.len() * 7;
         let slots = (self.slots.len() - MIN_SLOTS) * if about_to_grow { 3 } else { 1 };

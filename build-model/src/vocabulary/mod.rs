@@ -7,6 +7,7 @@
 mod classes;
 mod interner;
 mod join;
+mod pooling;
 mod run;
 mod script;
 mod tokenise;

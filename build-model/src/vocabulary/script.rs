@@ -38,7 +38,7 @@ impl Scripts {
         (2 * self.unspaced_bytes > self.bytes && mean > MAX_MEAN_CHARACTERS).then(|| {
             format!(
                 "the corpus is mostly Thai, Lao, Khmer or Myanmar that is not segmented: its \"words\" \
-                 average {mean} characters. Put spaces between the words with a segmenter first"
+                 average {mean} characters. Build it without `split_whitespace` or `like`, or segment it first"
             )
         })
     }

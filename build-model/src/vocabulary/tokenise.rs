@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use hashbrown::HashMap;
-use lexassoc_model::format::words::Usage;
 use lexassoc_model::text::{Tokeniser, Tokens};
 use serde::{Deserialize, Serialize};
 
 use super::interner::Interner;
+use super::pooling::Pooling;
 use super::run::Run;
 use super::script::Scripts;
 use crate::batch::Batch;
@@ -87,7 +87,9 @@ pub(crate) fn tokenise(
             budget: job.budget,
             options,
             file: scratch.file("paragraphs")?,
+            tokeniser: &tokeniser,
             interner: Interner::new(),
+            pooling: Pooling::default(),
             counts: Vec::new(),
             token_ids: Vec::new(),
             batch: Batch::default(),
@@ -141,7 +143,9 @@ struct Worker<'a> {
     budget: Budget,
     options: &'a Options,
     file: Writer,
+    tokeniser: &'a Tokeniser,
     interner: Interner,
+    pooling: Pooling,
     /// By local id.
     counts: Vec<WordCounts>,
     /// The tokens that are not yet in those counts.
@@ -221,15 +225,16 @@ impl Worker<'_> {
         if paragraphs > 0 {
             let word = |id| self.interner.word(id);
             let count = |id| u64::from(self.counts[id as usize].paragraphs);
-            let (words, mut usage) = (self.interner.len() as u32, Usage::default());
+            let words = self.interner.len() as u32;
             (0..words).for_each(|id| self.done.scripts.add(word(id), count(id)));
-            let run = Run::write(&self.file, words, word, count, |id, out| {
-                usage.add_tokens(self.counts[id as usize].tokens);
-                usage.drain_into(out);
-            })?;
+            let usages = self
+                .pooling
+                .usages(self.tokeniser, &self.interner, |id| self.counts[id as usize].tokens);
+            let run = Run::write(&self.file, words, word, count, usages)?;
             self.done.segments.push(Segment { run, batches, ids, paragraphs });
         }
-        (self.interner, self.counts) = (Interner::new(), Vec::new());
+        (self.interner, self.pooling, self.counts) =
+            (Interner::new(), Pooling::default(), Vec::new());
         Ok(())
     }
 }
@@ -262,6 +267,7 @@ impl Consumer for Worker<'_> {
     }
 
     fn end_unit(&mut self) -> Result<(), Problem> {
+        self.pooling.pool(self.tokeniser, &mut self.interner, &mut self.batch.ids, self.open.start);
         if !self.is_skipping() {
             let (distinct, totals) = (self.distinct(), &mut self.done.totals);
             self.batch.lengths.push(distinct as u32);
@@ -270,7 +276,7 @@ impl Consumer for Worker<'_> {
             totals.pair_occurrences += (distinct * (distinct - 1) / 2) as f64;
         }
         self.interner.end_paragraph();
-        if self.interner.is_full(self.budget.interner_bytes()) {
+        if self.interner.is_full(self.budget.interner_bytes(), Pooling::BYTES_PER_WORD) {
             self.end_segment()?;
         } else if self.batch.ids.len() >= self.budget.batch_ids() {
             self.end_batch()?;

@@ -83,37 +83,7 @@ pub(super) fn without_inline_tags(text: &str) -> Cow<'_, str> {
     if copied == 0 { text.into() } else { (out + &text[copied..]).into() }
 }
 
-/// Replaces entities, also doubly escaped ones. A bare `&` stays, as in `AT&T`. An entity that
-/// HTML lacks, like the typesetting codes of newswire, becomes a space.
+/// Replaces entities. One that HTML lacks, like the typesetting codes of newswire, becomes a space.
 pub(super) fn unescape(text: &str) -> Cow<'_, str> {
-    if memchr::memchr(b'&', text.as_bytes()).is_none() {
-        return text.into();
-    }
-    let mut pieces = text.split('&');
-    let mut out = String::from(pieces.next().unwrap_or(""));
-    for mut piece in pieces {
-        while let Some(rest) = piece.strip_prefix("amp;").or(piece.strip_prefix("AMP;"))
-            && entity_name(rest).and_then(decode).is_some()
-        {
-            piece = rest;
-        }
-        let Some(name) = entity_name(piece) else {
-            out.extend(["&", piece]);
-            continue;
-        };
-        out.extend([decode(name).as_deref().unwrap_or(" "), &piece[name.len() + 1..]]);
-    }
-    out.into()
-}
-
-fn decode(name: &str) -> Option<String> {
-    // Read as in an attribute, where no prefix of a name passes for an entity.
-    let decoded = htmlize::unescape_attribute(format!("&{name};"));
-    (!decoded.ends_with(';')).then(|| decoded.into())
-}
-
-fn entity_name(text: &str) -> Option<&str> {
-    let length =
-        text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'#').count();
-    ((2..=32).contains(&length) && text[length..].starts_with(';')).then(|| &text[..length])
+    lexassoc_model::text::decode_entities(text, Some(" "))
 }

@@ -27,7 +27,7 @@ pub(crate) struct TextColumn {
 
 impl TextColumn {
     pub fn open(file: File, options: &ReadOptions, limits: &Limits) -> Result<Self, String> {
-        let file = Arc::new(open(file, limits.page_bytes())?);
+        let file = Arc::new(open(file, limits.page_bytes)?);
         let columns = file.metadata().file_metadata().schema_descr().columns().iter();
         // A list goes by its own name, not that of its elements.
         let name = |column: &parquet::schema::types::ColumnDescPtr| match column.max_rep_level() {

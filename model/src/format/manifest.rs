@@ -255,9 +255,10 @@ impl Manifest {
             && (has_counts || !self.complete_counts)
             && PartKind::ALL.into_iter().all(|kind| match self.parts.get(&kind) {
                 Some(part) => PartKind::of_file(&part.file) == Some(kind),
-                None => kind == PartKind::Counts,
+                None => matches!(kind, PartKind::Counts | PartKind::Lemmas),
             })
             && self.parts.contains_key(&PartKind::Counts) == has_counts
+            && self.parts.contains_key(&PartKind::Lemmas) == self.tokeniser.lemmas.is_some()
     }
 }
 

@@ -25,16 +25,18 @@ pub enum PartKind {
     Strongest,
     /// The count of every pair.
     Counts,
+    /// The lemma of each form.
+    Lemmas,
 }
 
 impl PartKind {
     /// Every kind.
-    pub const ALL: [Self; 5] =
-        [Self::Vocabulary, Self::Words, Self::Pnpmi, Self::Strongest, Self::Counts];
+    pub const ALL: [Self; 6] =
+        [Self::Vocabulary, Self::Words, Self::Pnpmi, Self::Strongest, Self::Counts, Self::Lemmas];
 
     /// Whether it is part of the model's identity. The other parts are optional.
     pub fn is_core(self) -> bool {
-        self <= Self::Counts
+        self <= Self::Lemmas
     }
 
     /// A part's name holds its checksum, so a new model's parts can lie beside the old one's.
@@ -45,6 +47,7 @@ impl PartKind {
             Self::Pnpmi => format!("pnpmi-{crc32}.bin"),
             Self::Strongest => format!("strongest-{crc32}.bin"),
             Self::Counts => format!("counts-{crc32}.bin"),
+            Self::Lemmas => format!("lemmas-{crc32}.fst"),
         }
     }
 

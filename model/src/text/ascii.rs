@@ -4,14 +4,16 @@
 use multiversion::multiversion;
 
 use super::characters::two_byte_letters;
-use super::{Split, TokeniserSettings, Tokens, general};
+use super::settings::{Split, TokeniserSettings};
+use super::tokens::Tokens;
+use super::{first_rules, general};
 use crate::simd::{self, set_bits};
 
 pub(super) fn tokenise(settings: &TokeniserSettings, text: &str, out: &mut Tokens) {
     out.text.extend_from_slice(text.as_bytes());
     // At least one byte of padding, which ends the last run.
     out.text.resize((text.len() / 64 + 1) * 64, 0);
-    let edges = find_runs(settings, out);
+    let edges = find_runs(settings, text.as_bytes(), out);
     let runs = std::mem::take(&mut out.edges);
     let mut rest: &[[u32; 2]] = runs[..edges].as_chunks().0;
     let mut position = 0;
@@ -22,6 +24,8 @@ pub(super) fn tokenise(settings: &TokeniserSettings, text: &str, out: &mut Token
         let run = start as usize..end as usize;
         if fold_two_byte_word(&mut out.text[run.clone()], settings.keep_case) {
             out.spans.push([start, end]);
+        } else if settings.has_first_rules() {
+            first_rules::tokenise(settings, &text[run], out);
         } else {
             general::tokenise(settings, &text[run], out);
         }
@@ -35,24 +39,46 @@ pub(super) fn tokenise(settings: &TokeniserSettings, text: &str, out: &mut Token
 /// Folds the case of `out.text`, fills `out.edges` with where runs start and end, and marks in
 /// `out.special` the bytes that this path cannot judge. Returns the number of edges.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn find_runs(settings: &TokeniserSettings, out: &mut Tokens) -> usize {
+fn find_runs(settings: &TokeniserSettings, text: &[u8], out: &mut Tokens) -> usize {
     if out.edges.len() < out.text.len() {
         out.edges.resize(out.text.len(), 0);
     }
     out.special.clear();
     let (mut edges, mut carry) = (0, 0);
+    let has_joiners = settings.split == Split::Words && !settings.has_first_rules();
+    // The first rules see no more in an underscore than in an apostrophe.
+    let underscore = if has_joiners { b'_' } else { b'\'' };
     for (index, block) in out.text.as_chunks_mut::<64>().0.iter_mut().enumerate() {
-        let (plain, special) = match settings.split {
+        let (mut plain, mut special) = match settings.split {
             Split::Words => (
                 simd::mask(block, |b| {
                     ((b | 32).wrapping_sub(b'a') < 26) | (b.wrapping_sub(b'0') < 10)
                 }),
-                simd::mask(block, |b| (b >= 0x80) | (b == b'\'')),
+                simd::mask(block, |b| (b >= 0x80) | (b == b'\'') | (b == underscore)),
             ),
             Split::Whitespace => {
                 (simd::mask(block, |b| b.wrapping_sub(b'!') < 94), simd::mask(block, |b| b >= 0x80))
             }
         };
+        if has_joiners {
+            // Most of these marks have a space after them, or a letter before.
+            let inside = plain | special;
+            let mut marks = simd::mask(block, |b| (b == b'.') | (b == b',') | (b == b'"'))
+                & (inside >> 1 | 1 << 63);
+            while marks != 0 {
+                let (bit, at) =
+                    (marks & marks.wrapping_neg(), index * 64 + marks.trailing_zeros() as usize);
+                match text.get(at.wrapping_sub(1)..at + 2) {
+                    Some([b'0'..=b'9', b'.' | b',', b'0'..=b'9']) => plain |= bit,
+                    Some([b'0'..=b'9' | 0x80.., _, b'0'..=b'9' | 0x80..]) => special |= bit,
+                    _ => {}
+                }
+                marks ^= bit;
+            }
+            if settings.social {
+                special |= simd::mask(block, |b| (b == b'#') | (b == b'@'));
+            }
+        }
         if !settings.keep_case {
             block.make_ascii_lowercase();
         }
@@ -82,7 +108,7 @@ fn fold_two_byte_word(mut run: &mut [u8], keep_case: bool) -> bool {
                 }
                 rest
             }
-            [byte @ ..0x80, rest @ ..] if *byte != b'\'' => rest,
+            [byte, rest @ ..] if byte.is_ascii_alphanumeric() => rest,
             _ => return false,
         };
     }

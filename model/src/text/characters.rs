@@ -2,9 +2,12 @@
 
 use std::sync::OnceLock;
 
+use caseless::Caseless;
 use unicode_normalization::char::canonical_combining_class;
 use unicode_normalization::{IsNormalized, is_nfkc_quick};
-use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
+use unicode_properties::{
+    GeneralCategory, GeneralCategoryGroup, UnicodeEmoji, UnicodeGeneralCategory,
+};
 use unicode_script::{Script, UnicodeScript};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,6 +25,19 @@ pub(super) enum Class {
     Ignored,
 }
 
+/// What sets a character apart from the rest of its class, from the second rules on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Trait {
+    None,
+    /// Of a script that has no spaces between its words.
+    Unspaced,
+    /// A vowel mark of Arabic or Hebrew, or the stroke that stretches a word.
+    Optional,
+    Emoji,
+    /// The punctuation of Chinese and Japanese, which parts words whatever it is normalised to.
+    WidePunctuation,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Character {
     pub class: Class,
@@ -29,6 +45,9 @@ pub(super) struct Character {
     pub stable: bool,
     pub combining_class: u8,
     pub lower: char,
+    pub special: Trait,
+    /// Whether case folding makes something else of its small form.
+    pub folds: bool,
 }
 
 const PAGE: usize = 256;
@@ -54,7 +73,12 @@ pub(super) fn two_byte_letters() -> &'static [[u8; 2]; 0x800] {
     TABLE.get_or_init(|| {
         std::array::from_fn(|code| {
             let (about, mut bytes) = (look_up(char::from_u32(code as u32).unwrap_or(' ')), [0; 2]);
-            if about.class == Class::Word && about.stable && about.lower.len_utf8() == 2 {
+            // The stretching stroke is a letter, but not in every model.
+            if about.class == Class::Word
+                && about.special == Trait::None
+                && about.stable
+                && about.lower.len_utf8() == 2
+            {
                 about.lower.encode_utf8(&mut bytes);
             }
             bytes
@@ -73,6 +97,35 @@ fn look_up(c: char) -> Character {
         stable: normalised && one_to_one && class != Class::Ignored,
         combining_class: canonical_combining_class(c),
         lower,
+        special: special(c, class),
+        folds: !c.is_ascii() && !std::iter::once(lower).default_case_fold().eq([lower]),
+    }
+}
+
+fn special(c: char, class: Class) -> Trait {
+    use Script::{Han, Hiragana, Katakana, Khmer, Lao, Myanmar, Thai};
+    match (c, class) {
+        // Not hamza or madda, which make another letter.
+        ('\u{640}' | '\u{64B}'..='\u{652}' | '\u{656}'..='\u{65F}' | '\u{670}', _) => {
+            Trait::Optional
+        }
+        ('\u{591}'..='\u{5C7}' | '\u{610}'..='\u{61A}' | '\u{6D6}'..='\u{6ED}', Class::Mark) => {
+            Trait::Optional
+        }
+        ('，' | '！' | '？' | '：' | '；' | '（' | '）' | '…' | '\u{3000}', _) => {
+            Trait::WidePunctuation
+        }
+        ('ー' | '〆', _) => Trait::Unspaced,
+        (_, Class::Word | Class::Han | Class::Mark)
+            if matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar)
+                && c.general_category() != GeneralCategory::DecimalNumber =>
+        {
+            Trait::Unspaced
+        }
+        // Not the skin tones, nor signs such as © and ™.
+        ('\u{1F3FB}'..='\u{1F3FF}', _) => Trait::None,
+        ('\u{2300}'.., Class::Other) if c.is_emoji_char() => Trait::Emoji,
+        _ => Trait::None,
     }
 }
 

@@ -1,8 +1,15 @@
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+//! The tokeniser: its steps, in order.
 
+use std::borrow::Cow;
+
+use super::addresses::without_addresses;
 use super::characters::{Class, describe};
-use super::{StopWords, Tokens, ascii};
+use super::entities::decode_entities;
+use super::sentences::{self, Style};
+use super::settings::{Split, TokeniserSettings};
+use super::stop_words::StopWords;
+use super::tokens::Tokens;
+use super::{ascii, general, keys};
 
 /// Longer tokens are dropped and counted. They are encoded data, not words.
 pub const MAX_TOKEN_BYTES: usize = 1024;
@@ -10,70 +17,13 @@ pub const MAX_TOKEN_BYTES: usize = 1024;
 /// Tokens cost several times the memory of their text, so long texts are tokenised in pieces.
 const PIECE_BYTES: usize = 32 << 10;
 
-/// Where text is split into tokens.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Split {
-    /// A token is a run of letters, marks and digits, with apostrophes allowed inside.
-    #[default]
-    Words,
-    /// A token is whatever stands between white space.
-    Whitespace,
-}
-
-/// The settings that a model stores, so that queries are read as its corpus was.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-#[non_exhaustive]
-pub struct TokeniserSettings {
-    /// The version of the rules that say what a token is. It is 1 where it is not given.
-    #[serde(default = "first_rules", skip_serializing_if = "is_first_rules")]
-    pub rules: u32,
-    /// Where text is split.
-    pub split: Split,
-    /// Whether capitals are kept.
-    pub keep_case: bool,
-    /// Words dropped from every text, in lower case and in byte order.
-    pub stop_words: Vec<String>,
-}
-
-/// The rules of new models.
-const LATEST_RULES: u32 = 1;
-
-fn first_rules() -> u32 {
-    1
-}
-
-fn is_first_rules(rules: &u32) -> bool {
-    *rules == first_rules()
-}
-
-impl Default for TokeniserSettings {
-    fn default() -> Self {
-        Self {
-            rules: LATEST_RULES,
-            split: Split::default(),
-            keep_case: false,
-            stop_words: Vec::new(),
-        }
-    }
-}
-
-impl TokeniserSettings {
-    /// A setting whose value only a later release can have written.
-    pub(crate) fn unknown_value(&self) -> Option<String> {
-        (self.rules > LATEST_RULES).then(|| format!("rules: {}", self.rules))
-    }
-}
-
 /// Splits text into normalised words.
 ///
 /// ```
 /// use lexassoc_model::text::Tokeniser;
 ///
 /// let words = Tokeniser::default().words("The Doctor’s café doesn't e-mail 北京.");
-/// assert_eq!(words, ["the", "doctor", "café", "doesn't", "e", "mail", "北", "京"]);
+/// assert_eq!(words, ["the", "doctor", "café", "doesn't", "e", "mail", "北京"]);
 /// ```
 #[derive(Debug, Clone, Default)]
 pub struct Tokeniser {
@@ -84,7 +34,7 @@ pub struct Tokeniser {
 impl Tokeniser {
     /// A tokeniser with the given settings.
     pub fn new(mut settings: TokeniserSettings) -> Self {
-        let dropped = StopWords::new(&settings.stop_words, settings.split);
+        let dropped = StopWords::with_settings(&settings.stop_words, &settings);
         settings.stop_words = dropped.to_sorted_vec();
         Self { settings, dropped }
     }
@@ -92,12 +42,54 @@ impl Tokeniser {
     /// The default tokeniser of the first release. Stored scorers were trained on its tokens, so it
     /// never changes.
     pub fn of_first_rules() -> Self {
-        Self::new(TokeniserSettings { rules: first_rules(), ..TokeniserSettings::default() })
+        Self::new(TokeniserSettings::of_first_rules(Split::Words))
     }
 
     /// Its settings, with the stop words normalised.
     pub fn settings(&self) -> &TokeniserSettings {
         &self.settings
+    }
+
+    /// A stop list for its tokens.
+    pub fn stop_words(&self, entries: impl IntoIterator<Item = impl AsRef<str>>) -> StopWords {
+        StopWords::with_settings(entries, &self.settings)
+    }
+
+    /// What a model counts a token as, and looks it up by.
+    ///
+    /// ```
+    /// assert_eq!(lexassoc_model::text::Tokeniser::default().key("straße"), "strasse");
+    /// ```
+    #[inline]
+    pub fn key<'a>(&self, token: &'a str) -> Cow<'a, str> {
+        keys::key(&self.settings, token)
+    }
+
+    /// How a token is shown: as its lemma, if it has one.
+    pub fn spelling<'a>(&self, token: &'a str) -> Cow<'a, str> {
+        keys::lemma(&self.settings, token).map_or(token.into(), Cow::from)
+    }
+
+    /// The key of a query that is one token.
+    #[inline]
+    pub fn key_of_query<'t>(&self, query: &str, tokens: &'t mut Tokens) -> Option<Cow<'t, str>> {
+        self.tokenise(query, tokens);
+        let is_one = tokens.len() == 1 && tokens.overlong() == 0;
+        tokens.iter().next().filter(|_| is_one).map(|token| self.key(token))
+    }
+
+    /// The key of a query in a script without spaces, taken whole. How a word is segmented depends
+    /// on its neighbours, so this may be a word of a model though it is several tokens alone.
+    #[inline]
+    pub fn key_of_unspaced(&self, query: &str) -> Option<String> {
+        let is_unspaced = !self.settings.has_first_rules() && general::is_unspaced(query.trim());
+        is_unspaced
+            .then(|| self.key(&general::normalised(query.trim(), self.settings.split)).into())
+    }
+
+    /// The sentences of a paragraph, by its rules and its language.
+    pub fn sentences<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
+        sentences::split(text, Style::of(text, &self.settings))
     }
 
     /// The tokens of `text`, for when speed does not matter.
@@ -118,8 +110,11 @@ impl Tokeniser {
     /// Cuts `text` between tokens, into pieces that [`Self::tokenise`] handles in little memory.
     pub fn pieces<'a>(&self, mut text: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
         let words = self.settings.split == Split::Words;
+        let has_first_rules = self.settings.has_first_rules();
         let is_boundary = move |c| match describe(c) {
             about if about.class == Class::Space => about.stable,
+            // Other punctuation may be inside a number or an address.
+            _ if !has_first_rules => words && matches!(c, '。' | '、' | '，'),
             about => words && about.stable && matches!(about.class, Class::Other | Class::Han),
         };
         std::iter::from_fn(move || {
@@ -133,14 +128,12 @@ impl Tokeniser {
 
     /// Replaces `out` with the tokens of one of the [`Self::pieces`] of a text.
     pub fn tokenise(&self, piece: &str, out: &mut Tokens) {
-        out.text.clear();
-        out.spans.clear();
-        out.overlong = 0;
+        out.clear();
         // Offsets are 32-bit, and normalisation can lengthen text elevenfold. A piece is this long
         // only if it ends in one monstrous token.
         let piece = &piece[..piece.floor_char_boundary(128 << 20)];
-        ascii::tokenise(&self.settings, piece, out);
-        out.text.extend_from_slice(&[0; Tokens::PADDING]);
+        ascii::tokenise(&self.settings, &self.prepared(piece), out);
+        out.pad();
 
         let fits = |&[start, end]: &[u32; 2]| (end - start) as usize <= MAX_TOKEN_BYTES;
         if out.text.len() > MAX_TOKEN_BYTES && !out.spans.iter().all(fits) {
@@ -157,6 +150,25 @@ impl Tokeniser {
             });
         }
     }
+
+    /// `text` after the rules that look beyond a run of letters.
+    #[inline]
+    fn prepared<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        let mut text = Cow::from(text);
+        let mut apply = |rule: fn(&str) -> Cow<str>| {
+            if let Cow::Owned(changed) = rule(&text) {
+                text = changed.into();
+            }
+        };
+        if self.settings.split == Split::Words && !self.settings.has_first_rules() {
+            apply(|text| decode_entities(text, None));
+            apply(without_addresses);
+        }
+        if self.settings.is_turkic() && !self.settings.keep_case {
+            apply(|text| text.replace("I\u{307}", "İ").replace('I', "ı").into());
+        }
+        text
+    }
 }
 
 #[cfg(test)]
@@ -164,11 +176,11 @@ mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
-    use super::super::general;
+    use super::super::first_rules;
     use super::*;
 
     #[test]
-    fn scripts_and_oddities() {
+    fn the_first_rules_stay() {
         for (text, expected) in [
             ("Café CAFE\u{301} ﬁne Ｆｕｌｌ", "café café fine full"),
             ("John’s 'quoted' dogs' o'clock a''b IT'S", "john quoted dogs o'clock a b it"),
@@ -179,7 +191,7 @@ mod tests {
             ("我爱abc北京。한국어", "我 爱 abc 北 京 한국어"),
             ("Acme™ ❤\u{FE0F} \u{301}x 3.14 ٣", "acme x 3 14 ٣"),
         ] {
-            assert_eq!(Tokeniser::default().words(text).join(" "), expected);
+            assert_eq!(Tokeniser::of_first_rules().words(text).join(" "), expected);
         }
     }
 
@@ -209,24 +221,29 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig {
-            cases: 3000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default()
+            cases: 3000, failure_persistence: None, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default()
         })]
 
         #[test]
         fn fast_paths_match_full_normalisation(
-            text in "([a-zA-Z0-9 ]{0,9}|[\\x00-\\x7f]|['’sS]|[À-ʼ]|[\u{300}-\u{36f}]|[Α-я]|[ؐ-ٟ]|[ऀ-ॿ]|\
+            text in "([a-zA-Z0-9 ]{0,9}|[\\x00-\\x7f]|['’sSl_.,\"1·]|[ְ-״]|[À-ʼ]|[\u{300}-\u{36f}]|[Α-я]|[ؐ-ٟ]|[ऀ-ॿ]|\
                      [\u{2000}-\u{206f}]|[一-丈]|\\PC){0,60}",
             keep_case: bool,
             words: bool,
+            rules in 1..=2u32,
+            social: bool,
         ) {
             let split = if words { Split::Words } else { Split::Whitespace };
-            let settings = TokeniserSettings { split, keep_case, ..Default::default() };
+            let settings = TokeniserSettings { rules, split, keep_case, social, ..Default::default() };
             let mut slow = Tokens::default();
-            general::tokenise_unstable(&settings, &text, &mut slow);
-            let tokeniser = Tokeniser::new(settings);
+            let tokeniser = Tokeniser::new(settings.clone());
+            match rules {
+                1 => first_rules::tokenise_unstable(&settings, &text, &mut slow),
+                _ => general::tokenise(&settings, &tokeniser.prepared(&text), &mut slow),
+            }
             let fast = tokeniser.words(&text);
             prop_assert_eq!(&fast, &slow.iter().collect::<Vec<_>>());
-            for word in fast {
+            for word in fast.into_iter().filter(|word| tokeniser.key_of_unspaced(word).is_none()) {
                 prop_assert_eq!(tokeniser.words(&word), [word]);
             }
         }

@@ -16,6 +16,31 @@ impl Tokens {
     /// How many bytes [`Self::padded`] can always offer.
     pub const PADDING: usize = 24;
 
+    /// Replaces the tokens with one word, as it is.
+    pub fn set_word(&mut self, word: &str) {
+        self.clear();
+        self.push(word);
+        self.pad();
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.text.clear();
+        self.spans.clear();
+        self.overlong = 0;
+    }
+
+    /// Appends a token, unless it is empty.
+    #[inline]
+    pub(super) fn push(&mut self, token: &str) {
+        let start = self.text.len() as u32;
+        self.text.extend_from_slice(token.as_bytes());
+        self.spans.extend((!token.is_empty()).then_some([start, self.text.len() as u32]));
+    }
+
+    pub(super) fn pad(&mut self) {
+        self.text.extend_from_slice(&[0; Self::PADDING]);
+    }
+
     /// The number of tokens.
     pub fn len(&self) -> usize {
         self.spans.len()

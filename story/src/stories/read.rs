@@ -74,7 +74,11 @@ pub fn read(file: &TextFile, text_field: Option<&str>, labels: Labels) -> Result
 
 /// Whether a row is a sentence that was split at its commas, and so no header.
 fn is_prose(row: &[&str]) -> bool {
-    row.last().is_some_and(|last| last.trim_end_matches(['"', '”', ' ']).ends_with(['.', '!', '?']))
+    let is_spaced = row.len() == 1 || row.iter().any(|cell| cell.starts_with(' '));
+    is_spaced
+        && row
+            .last()
+            .is_some_and(|last| last.trim_end_matches(['"', '”', ' ']).ends_with(['.', '!', '?']))
 }
 
 /// Whether the first line is some table's header, so that lines are no stories.

@@ -54,7 +54,12 @@ fn a_bad_file_gets_its_line_and_a_remedy() {
         ("empty.txt", "\n \n".into(), &["empty.txt", "it is empty"][..]),
         ("empty.csv", String::new(), &["it is empty"]),
         ("noted.jsonl", "// Mine\n{\"story\": \"Bo ran.\"}\n".into(), &["line 1", "JSON"]),
-        ("nan.jsonl", "{\"story\": \"Bo ran.\", \"rating\": NaN}".into(), &["line 1", "JSON"]),
+        (
+            "nan.jsonl",
+            "{\"story\": \"Bo ran.\", \"rating\": NaN}\n{\"story\": \"Bo sat.\", \"rating\": 1}"
+                .into(),
+            &["line 1", "not a number"],
+        ),
         ("other.csv", "prompt,output\nx,Bo ran.\n".into(), &["--text-field"]),
         ("other", "prompt,output\nx,Bo ran.\n".into(), &["--text-field"]),
         ("other.jsonl", "{\"output\": \"Bo ran.\"}\n".into(), &["--text-field"]),
