@@ -10,8 +10,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from inputs import Bench
 from timing import apart, call, duration, process, remove, row, table
+
+from inputs import Bench
 
 
 def install(*packages: str) -> None:

@@ -15,9 +15,10 @@ from pathlib import Path
 
 import python_calls
 from chart import chart
-from inputs import Bench
 from scale import scale
 from timing import Command, Cost, duration, median, once, process, row, table
+
+from inputs import Bench
 
 SHARED = Path("../shared")
 # The packages that each peer needs.

@@ -7,8 +7,9 @@ import threading
 from functools import partial
 from pathlib import Path
 
-from inputs import Bench
 from timing import once, row, table
+
+from inputs import Bench
 
 
 def size(folder: Path) -> int:

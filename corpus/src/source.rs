@@ -15,6 +15,14 @@ pub enum Text {
     Paragraph(String),
 }
 
+impl Text {
+    /// Its characters.
+    pub fn as_str(&self) -> &str {
+        let (Self::Document(text) | Self::Paragraph(text)) = self;
+        text
+    }
+}
+
 /// A stream of texts. An error in it ends the build.
 pub type Texts<'a> =
     Box<dyn Iterator<Item = Result<Text, Box<dyn std::error::Error + Send + Sync>>> + Send + 'a>;

@@ -127,8 +127,7 @@ class Model:
 
     def frequency(self, words: str | Column | None = None) -> Table:
         """The columns of ``lexassoc frequency`` for a word, for several, or for all."""
-        given = [words] if isinstance(words, str) else words
-        return self._native.frequency(None if given is None else strings(given))
+        return self._native.frequency(None if words is None else _words(words))
 
     def neighbors(
         self,
@@ -145,7 +144,8 @@ class Model:
         Raises:
             UnknownWordError: A cue is not known. The message has close spellings.
         """
-        found = self._neighbors(word, k, ([measure], smoothing, shift), min_pair_count)
+        arguments = ([measure], smoothing, shift)
+        found = self._native.neighbors(_words(word), k, arguments, min_pair_count)
         return [(neighbor["word"], neighbor["score"]) for neighbor in found]
 
     def neighbor_table(
@@ -159,19 +159,10 @@ class Model:
         shift: float = 1,
     ) -> Table:
         """`neighbors` with all the fields of ``lexassoc neighbors --json``."""
-        found = self._neighbors(word, k, ([measure], smoothing, shift), min_pair_count)
+        arguments = ([measure], smoothing, shift)
+        found = self._native.neighbors(_words(word), k, arguments, min_pair_count)
         names = found[0] if found else ("word", "score", "pnpmi")
         return {name: [neighbor[name] for neighbor in found] for name in names}
-
-    def _neighbors(
-        self,
-        word: str | Iterable[str],
-        k: int,
-        measure: tuple[list[str], float, float],
-        min_pair_count: int | None,
-    ) -> list[dict[str, Any]]:
-        cues = [word] if isinstance(word, str) else strings(word)
-        return self._native.neighbors(cues, k, measure, min_pair_count)
 
     def cohesion(self, a: str, b: str, *, stopwords: Iterable[str] | None = None) -> float:
         """The sum of PNPMI over every pair of one content token from each text.
@@ -289,6 +280,10 @@ class Model:
         # With 64-bit starts, SciPy would copy the columns to 64 bits too.
         starts = starts.astype("int32") if starts[-1] < 2**31 else starts
         return csr_array((values, columns, starts), shape=(len(self), len(self)))
+
+
+def _words(words: str | Column) -> list[Any]:
+    return [words] if isinstance(words, str) else strings(words)
 
 
 def _names(names: str | Iterable[str]) -> list[str]:

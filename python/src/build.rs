@@ -73,8 +73,7 @@ fn feed(texts: &Bound<'_, PyAny>, sender: &SyncSender<Vec<Text>>) -> PyResult<()
     let (mut batch, mut bytes) = (Vec::new(), 0);
     for (index, item) in texts.try_iter()?.enumerate() {
         let text = to_text(&item?, index)?;
-        let (Text::Document(string) | Text::Paragraph(string)) = &text;
-        bytes += string.len() + size_of::<Text>();
+        bytes += text.as_str().len() + size_of::<Text>();
         batch.push(text);
         if bytes >= BATCH_BYTES {
             py.check_signals()?;

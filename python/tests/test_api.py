@@ -99,7 +99,10 @@ def test_columns_with_gaps_go_in_and_frames_come_out(model, column):
         np.testing.assert_array_equal(pairs["pnpmi"], expected)
         assert list(pairs["status"]) == statuses
         assert pairs["p_value"][0] == model.pair("tea", "coffee", "g2")["p_value"]
-        assert frame(model.frequency(a))["tokens"][0] == command("frequency", model.path, "tea")[0]["tokens"]
+        assert (
+            frame(model.frequency(a))["tokens"][0]
+            == command("frequency", model.path, "tea")[0]["tokens"]
+        )
         assert list(frame(model.cohesion_table(a, b))["status"])[:2] == ["scored", "missing"]
         assert list(frame(model.tightness_table(a))["words"]) == [1, 0, 2, 1]
         assert frame(model.neighbor_table("tea", 3)).shape[0] == 3

@@ -110,7 +110,7 @@ impl PreviewCommand {
             }
             Ok(preview) => {
                 seen.has_words = true;
-                let layout = if preview.report.wrapped_documents > 0 {
+                let layout = if preview.report.wrapped_documents == preview.report.plain_documents {
                     ", wrapped"
                 } else {
                     ", a paragraph a line"

@@ -7,35 +7,21 @@ use hashbrown::HashMap;
 use lexassoc_files::table::{Column, Wanted};
 use lexassoc_files::{Loaded, TextFile};
 use lexassoc_model::text::Tokeniser;
-use rust_stemmers::{Algorithm, Stemmer};
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::inflections::{bases, inflections};
 use crate::Result;
-
-/// In a stored lexicon, this follows a stem. No token has it.
-const STEM_MARK: char = '*';
 
 /// Sentiment values from −1 to 1, for words and their inflections. A clone shares them.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(from = "BTreeMap<String, f64>")]
-pub struct Lexicon(Arc<Values>);
-
-#[derive(Debug, Default, PartialEq)]
-struct Values {
-    by_word: HashMap<String, f64>,
-    /// For the words that are not listed. A lexicon in a scorer of version 1 lists them all.
-    by_stem: HashMap<String, f64>,
-}
+pub struct Lexicon(Arc<HashMap<String, f64>>);
 
 struct Entry {
     word: String,
     value: f64,
     /// Whether its other forms share its value.
     inflects: bool,
-}
-
-fn stem(word: &str) -> std::borrow::Cow<'_, str> {
-    Stemmer::create(Algorithm::English).stem(word)
 }
 
 impl Lexicon {
@@ -56,7 +42,7 @@ impl Lexicon {
                 Some(text) => mpqa_entries(file, &text)?,
                 None => table_entries(&loaded)?,
             });
-        if lexicon.0.by_word.values().all(|&value| value == 0.0) {
+        if lexicon.0.values().all(|&value| value == 0.0) {
             let problem = "no word has a sentiment. Each line should hold a word and a number";
             return Err(file.error(None, problem).into());
         }
@@ -85,23 +71,39 @@ impl Lexicon {
         };
         let entries: Vec<_> = entries.chunk_by(|a, b| a.word == b.word).map(merge).collect();
         let scale = entries.iter().map(|entry| entry.value.abs()).fold(1.0, f64::max);
-        let mut values = Values::default();
-        for Entry { word, value, inflects } in entries {
-            // Of the words with one stem, the shortest comes first, and is likeliest the base form.
-            if inflects {
-                values.by_stem.entry(stem(&word).into()).or_insert(value / scale);
-            }
-            values.by_word.insert(word, value / scale);
+        let own: HashMap<_, _> =
+            entries.iter().map(|entry| (entry.word.clone(), entry.value / scale)).collect();
+
+        // Where two words share an inflection, the longer word wins: "hoped" is from "hope".
+        let mut values = HashMap::with_capacity(5 * own.len());
+        let inflecting = entries
+            .iter()
+            .filter(|entry| entry.inflects && entry.word.bytes().all(|b| b.is_ascii_lowercase()));
+        let mut without_base = Vec::new();
+        for Entry { word, .. } in inflecting {
+            // Lexicons give no parts of speech, and "-er" would turn "numb" into "number".
+            let stem = word.strip_suffix('y').map_or(word.clone(), |stem| format!("{stem}i"));
+            let is_adjective =
+                ["ly", "ness"].iter().any(|ending| own.contains_key(&format!("{stem}{ending}")));
+            without_base.extend((!values.contains_key(word)).then_some(word));
+            values.extend(inflections(word, is_adjective).map(|form| (form, own[word])));
         }
+        // A word may be listed only as an inflection, as "smiled" might be without "smile".
+        for word in without_base {
+            for base in bases(word) {
+                for form in inflections(&base, false).chain([base.clone()]) {
+                    values.entry(form).or_insert(own[word]);
+                }
+            }
+        }
+        values.extend(own);
         Self(Arc::new(values))
     }
 
-    /// The value of a token, or else of its stem; 0 if neither has one.
+    /// The value of a token; 0 if it has none.
     #[inline]
     pub fn value(&self, token: &str) -> f64 {
-        let Values { by_word, by_stem } = &*self.0;
-        let of_stem = || (!by_stem.is_empty()).then(|| by_stem.get(&*stem(token))).flatten();
-        by_word.get(token).or_else(of_stem).copied().unwrap_or(0.0)
+        self.0.get(token).copied().unwrap_or(0.0)
     }
 }
 
@@ -156,22 +158,13 @@ fn mpqa_entries(file: &TextFile, text: &str) -> Result<Vec<Entry>> {
 
 impl From<BTreeMap<String, f64>> for Lexicon {
     fn from(stored: BTreeMap<String, f64>) -> Self {
-        let mut values = Values::default();
-        for (key, value) in stored {
-            match key.strip_suffix(STEM_MARK) {
-                Some(stem) => values.by_stem.insert(stem.into(), value),
-                None => values.by_word.insert(key, value),
-            };
-        }
-        Self(Arc::new(values))
+        Self(Arc::new(stored.into_iter().collect()))
     }
 }
 
+/// A stored lexicon lists every form, so a scorer's features never depend on later morphology.
 impl Serialize for Lexicon {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let words = self.0.by_word.iter().map(|(word, value)| (word.clone(), value));
-        let stems =
-            self.0.by_stem.iter().map(|(stem, value)| (format!("{stem}{STEM_MARK}"), value));
-        words.chain(stems).collect::<BTreeMap<_, _>>().serialize(serializer)
+        self.0.iter().collect::<BTreeMap<_, _>>().serialize(serializer)
     }
 }

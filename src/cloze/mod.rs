@@ -26,6 +26,7 @@
 
 mod decision;
 mod explain;
+mod inflections;
 mod job;
 mod lexicon;
 mod results;

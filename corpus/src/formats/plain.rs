@@ -50,7 +50,8 @@ impl Plain {
                 && self.given.is_none()
                 && let Some(block) = layout::wrapped_block(&text[start..])
             {
-                self.count_wrapped(out);
+                out.report.plain_documents += 1;
+                out.report.wrapped_documents += 1;
                 read_wrapped(block, Marks::All, out)?;
                 skipped_until = start + block.len();
             }
@@ -64,10 +65,6 @@ impl Plain {
             }
         }
         Ok(())
-    }
-
-    fn count_wrapped(&self, out: &mut Units) {
-        out.report.wrapped_documents += u64::from(!self.is_counted_wrapped.swap(true, Relaxed));
     }
 }
 
@@ -141,7 +138,7 @@ impl Reader for Plain {
         }
         out.report.plain_documents += u64::from(!self.is_counted.swap(true, Relaxed));
         if layout != Paragraphs::Line {
-            self.count_wrapped(out);
+            out.report.wrapped_documents += u64::from(!self.is_counted_wrapped.swap(true, Relaxed));
         }
         match layout {
             Paragraphs::Line => self.read_lines(text, state, out)?,

@@ -83,6 +83,7 @@ pub(super) fn normalised(text: &str, split: Split) -> Cow<'_, str> {
             visible
                 .nfkc()
                 .filter_map(plain)
+                .nfc()
                 .collect::<String>()
                 .replace("\u{E4D}\u{E32}", "\u{E33}")
                 .replace("\u{ECD}\u{EB2}", "\u{EB3}")
