@@ -23,6 +23,10 @@ pub(crate) struct OpenBag {
 }
 
 impl OpenBag {
+    pub fn reserve(&mut self, tokens: usize) {
+        self.bag.ids.reserve(tokens);
+    }
+
     #[inline]
     pub fn add(&mut self, token: &str, id: Option<WordId>) {
         self.bag.tokens += 1;

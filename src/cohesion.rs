@@ -81,6 +81,7 @@ impl<'a> TextScorer<'a> {
     ) -> Result<()> {
         let content: Vec<_> = tokens.filter(|token| !self.stop_words.contains(token)).collect();
         let terms = self.resolver.terms(&content)?;
+        bag.reserve(content.len());
         content.into_iter().zip(terms).for_each(|(token, term)| bag.add(token, term.known()));
         Ok(())
     }

@@ -22,7 +22,7 @@ pub enum Value {
 
 impl Value {
     /// Appends it to a row.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, row: &mut RowWriter) {
         match *self {
             Self::Text(ref text) => row.text(text),
@@ -78,7 +78,7 @@ impl PairColumn {
     }
 
     /// Its cell for one pair.
-    #[inline]
+    #[inline(always)]
     pub fn value(self, answer: &PairAnswer) -> Value {
         match self {
             Self::Pnpmi => Value::Score(answer.pnpmi),

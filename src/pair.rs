@@ -44,27 +44,36 @@ pub struct PairAnswer<'a> {
 
 /// A pair's score under some of the measures. It allocates nothing, since a table has many pairs.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Scores([Option<Option<f64>>; MeasureKind::ALL.len()]);
+pub struct Scores {
+    values: [f64; MeasureKind::ALL.len()],
+    /// A bit for each measure that was asked for, and for each that gave a score.
+    asked: u16,
+    scored: u16,
+}
 
 impl Scores {
     fn new(pair: &Pair, measures: &[Measure]) -> Self {
         let mut scores = Self::default();
         for measure in measures {
-            scores.0[measure.kind() as usize] = Some(pair.score(measure));
+            let (index, score) = (measure.kind() as usize, pair.score(measure));
+            scores.values[index] = score.unwrap_or(0.0);
+            scores.asked |= 1 << index;
+            scores.scored |= u16::from(score.is_some()) << index;
         }
         scores
     }
 
     /// The score under a measure, if that was asked for and gave one.
     pub fn get(&self, kind: MeasureKind) -> Option<f64> {
-        self.0[kind as usize].flatten()
+        (self.scored >> kind as usize & 1 == 1).then_some(self.values[kind as usize])
     }
 }
 
 impl Serialize for Scores {
     fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let asked = |&kind: &MeasureKind| Some((kind, self.0[kind as usize]?));
-        to.collect_map(MeasureKind::ALL.iter().filter_map(asked))
+        let asked =
+            MeasureKind::ALL.into_iter().filter(|&kind| self.asked >> kind as usize & 1 == 1);
+        to.collect_map(asked.map(|kind| (kind, self.get(kind))))
     }
 }
 
@@ -129,6 +138,7 @@ impl<'a> PairAnswer<'a> {
     }
 
     /// Describes a pair that has been looked up.
+    #[inline]
     pub fn of(
         model: &Model,
         [a, b]: [&'a str; 2],
@@ -161,7 +171,7 @@ impl<'a> PairAnswer<'a> {
             scores: Scores::new(pair, measures),
             p_value: has_g2.then(|| pair.p_value()).flatten(),
             measured: measures.iter().find(|m| m.kind() != MeasureKind::Pnpmi).map(measured),
-            unknown: unknown.collect(),
+            unknown: if pair.counts.is_some() { Vec::new() } else { unknown.collect() },
         })
     }
 }

@@ -28,6 +28,12 @@ pub fn summary(built: &Built, output: &Path, elapsed: Duration) -> String {
         count(info.totals.positive_pairs),
         bytesize::ByteSize(info.bytes),
     ));
+    /// More than the bytes of text that a token takes, with its space.
+    const TOKEN_BYTES: u64 = 10;
+    let beside = built.report.skipped.iter().filter(|file| file.is_beside_texts());
+    if beside.map(|file| file.bytes).sum::<u64>() > TOKEN_BYTES * info.totals.tokens {
+        lines.push("The files skipped beside the texts are larger than the texts. If they are the corpus, pick them with `include`".into());
+    }
     if info.totals.positive_pairs == 0 {
         lines.push(
             "No pair is positive. Add text, or lower `min_count` and `min_pair_count`".into(),
@@ -71,11 +77,6 @@ pub(crate) fn findings(report: &Findings) -> Vec<String> {
     ] {
         lines.extend((n > 0).then(|| format!("{what}: {}", count(n))));
     }
-    lines.extend(
-        report
-            .first_bad_records
-            .iter()
-            .map(|bad| format!("  {}, line {}: {}", bad.file, bad.line, bad.problem)),
-    );
+    lines.extend(report.first_bad_records.iter().map(|bad| format!("  {bad}")));
     lines
 }

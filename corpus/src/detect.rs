@@ -55,7 +55,7 @@ pub(super) fn check_is_text(head: &[u8]) -> Result<(), Foreign> {
     }
 }
 
-pub(super) fn format(head: &str, path: &Path) -> Result<Format, Foreign> {
+pub(super) fn format(head: &str, path: &Path, text_field: Option<&str>) -> Result<Format, Foreign> {
     let start = head.trim_start();
     let lines: Vec<_> =
         start.lines().filter(|line| !line.trim().is_empty()).take(SAMPLE_LINES).collect();
@@ -96,6 +96,7 @@ pub(super) fn format(head: &str, path: &Path) -> Result<Format, Foreign> {
         _ if start.starts_with("version https://git-lfs") => {
             Err("a Git LFS pointer, not the file itself")
         }
+        _ if text_field.is_some_and(|name| has_header_with(name, &lines)) => Ok(Format::Table),
         _ if tagged::is_tagged(&lines) => Ok(Format::Tagged),
         // Perhaps under a title.
         _ if (0..=2).any(|title| lines.len() > 4 * title && is_table(&lines[title..])) => {
@@ -128,6 +129,8 @@ fn markup(start: &str, lines: &[&str]) -> Option<Result<Format, Foreign>> {
     };
     let has_line = |test: fn(&str) -> bool| lines.iter().any(|line| test(line.trim()));
     let has_token_lines = has_line(|line| line.contains('\t') || line == "<s>" || line == "<p>");
+    let is_mostly_tags =
+        2 * lines.iter().filter(|line| line.trim_start().starts_with('<')).count() > lines.len();
     let is_vertical = columns::is_vertical(lines);
     Some(match &*tag.name.to_lowercase() {
         "mediawiki" => Ok(Format::MediaWiki),
@@ -152,7 +155,9 @@ fn markup(start: &str, lines: &[&str]) -> Option<Result<Format, Foreign>> {
         | "table" => Ok(Format::Html),
         // Prose may open with a word in bold.
         name if !is_declared && is_inline(name) => return None,
-        _ if is_declared || root.contains(&format!("</{}>", tag.name)) => Err(XML),
+        _ if is_declared || is_mostly_tags && root.contains(&format!("</{}>", tag.name)) => {
+            Err(XML)
+        }
         _ => return None,
     })
 }
@@ -174,6 +179,16 @@ fn json(start: &str, lines: &[&str]) -> Option<Format> {
     }
 }
 
+/// Whether a line near the top has a cell of this name.
+fn has_header_with(name: &str, lines: &[&str]) -> bool {
+    const TITLE_LINES: usize = 2;
+    let mut cells = lines.iter().take(TITLE_LINES + 1).flat_map(|line| line.split(SEPARATORS));
+    cells.any(|cell| cell.trim_end().trim_matches('"').eq_ignore_ascii_case(name))
+        && name.parse::<u32>().is_err()
+}
+
+const SEPARATORS: [char; 4] = ['\t', ',', ';', '|'];
+
 /// Whether nearly every line has the same number of fields. Prose has commas too, so unless the
 /// separator is a tab there must be a header of short names.
 fn is_table(lines: &[&str]) -> bool {
@@ -184,7 +199,7 @@ fn is_table(lines: &[&str]) -> bool {
     // The last line may be cut short.
     let rows = if lines.len() > 3 { &lines[..lines.len() - 1] } else { lines };
     let Some(header) = rows.first().filter(|_| rows.len() >= 2) else { return false };
-    ['\t', ',', ';', '|'].into_iter().any(|separator| {
+    SEPARATORS.into_iter().any(|separator| {
         let fields = |line: &str| {
             let unquoted = line.trim().split('"').step_by(2);
             unquoted.map(|part| part.matches(separator).count()).sum::<usize>() + 1
@@ -199,23 +214,30 @@ fn is_table(lines: &[&str]) -> bool {
         let has_phrases =
             || rows.iter().any(|row| row.trim().contains(|c: char| c == ' ' || c.is_ascii_digit()));
         let columns = fields(header);
+        // A transcript has a tab after each speaker's name.
+        let is_dialogue = rows
+            .iter()
+            .all(|row| row.split(separator).next().is_some_and(|first| first.ends_with(':')));
         columns > 1
+            && !is_dialogue
             && (separator == '\t' || has_names)
             && rows.iter().filter(|row| fields(row) == columns).count() * 10 >= rows.len() * 9
             && (has_phrases() || (separator == '\t' && rows.len() >= MANY_ROWS))
-    }) || has_quoted_fields(rows)
+            || has_quoted_fields(rows, separator)
+    })
 }
 
 /// Whether a quoted field follows bare ones, in every row or under a header. Such fields may span
 /// lines, which defeats a count of separators.
-fn has_quoted_fields(rows: &[&str]) -> bool {
+fn has_quoted_fields(rows: &[&str], separator: char) -> bool {
     let is_row = |line: &&str| {
-        line.split_once(",\"")
-            .is_some_and(|(before, _)| !before.contains(' ') && !before.starts_with('"'))
+        line.split_once(&format!("{separator}\"")).is_some_and(|(before, _)| {
+            !before.is_empty() && !before.contains([' ', ':']) && !before.starts_with('"')
+        })
     };
-    let is_header = rows[0].contains(',')
+    let is_header = rows[0].contains(separator)
         && !rows[0].trim().contains(' ')
-        && !rows[0].trim_end().ends_with(',');
+        && !rows[0].trim_end().ends_with(separator);
     (is_header && is_row(&rows[1])) || rows.iter().all(is_row)
 }
 
@@ -225,5 +247,5 @@ fn has_elements(lines: &[&str]) -> bool {
         line.match_indices("</")
             .any(|(at, _)| Tag::parse(&line[at..]).is_some_and(|tag| !is_stray(&tag)))
     };
-    lines.len() > 1 && 2 * lines.iter().filter(has_end_tag).count() > lines.len()
+    lines.len() > 1 && 4 * lines.iter().filter(has_end_tag).count() > 3 * lines.len()
 }

@@ -24,7 +24,14 @@ pub struct Skipped {
     pub reason: String,
 }
 
+pub(crate) const BESIDE_TEXTS: &str = "beside texts, which `include` can pick";
+
 impl Skipped {
+    /// Whether it would be read if its folder had no texts.
+    pub fn is_beside_texts(&self) -> bool {
+        self.reason.ends_with(BESIDE_TEXTS)
+    }
+
     /// An input that was passed over.
     pub fn new(input: &Input, reason: impl Into<String>) -> Self {
         Self { path: input.path.clone(), bytes: input.bytes.unwrap_or(0), reason: reason.into() }
@@ -41,6 +48,12 @@ pub struct BadRecord {
     pub line: u64,
     /// What is wrong with it.
     pub problem: String,
+}
+
+impl std::fmt::Display for BadRecord {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}, line {}: {}", self.file, self.line, self.problem)
+    }
 }
 
 /// What reading a corpus found.
@@ -119,8 +132,8 @@ impl Findings {
             format!("its documents are of type {types}. Pass `doc_types={types:?}` to read them")
         } else if self.long_paragraphs > 0 {
             "every paragraph was skipped as too long. Pass `context=\"block:100\"`".into()
-        } else if let Some(BadRecord { file, line, problem }) = self.first_bad_records.first() {
-            format!("every record is bad, as in {file}, line {line}: {problem}")
+        } else if let Some(bad) = self.first_bad_records.first() {
+            format!("every record is bad, as in {bad}")
         } else if let Some(Skipped { path, reason, .. }) =
             self.skipped.iter().max_by_key(|file| file.bytes)
         {

@@ -104,7 +104,10 @@ impl Kind {
                 "binary data, or text in another encoding"
             }));
         }
-        let format = options.format.map_or_else(|| detect::format(&head.lines(), &input.path), Ok);
+        let format = options.format.map_or_else(
+            || detect::format(&head.lines(), &input.path, options.text_field.as_deref()),
+            Ok,
+        );
         Ok(format.map_or_else(Self::Foreign, |format| Self::Text(format, head)))
     }
 

@@ -10,6 +10,7 @@ use lexassoc_files::{Error, Input, Monitor, Result, TextFile};
 use crate::archive::{self, Growth, Listed, Member, Packed, Reopen};
 use crate::chunks::Chunker;
 use crate::feed::{Chunks, Feed};
+use crate::findings::BESIDE_TEXTS;
 use crate::formats;
 use crate::head::{Head, Kind};
 use crate::limits::Limits;
@@ -72,12 +73,12 @@ impl<'a> Opener<'a> {
         }
         let kind = Kind::of(bytes, &input, self.options)?;
         if let Some(what) = kind.as_side_file().filter(|_| beside_texts) {
-            return Ok(Opened::Skipped(format!("{what} beside texts, which `include` can pick")));
+            return Ok(Opened::Skipped(format!("{what} {BESIDE_TEXTS}")));
         }
         let (file, limits) = (self.text_file(&input), self.table_limits());
         match kind {
             Kind::Foreign(what) if input.named => {
-                Err(input.error(None, format!("it is {what}. Save its text as UTF-8 first")))
+                Err(input.error(None, format!("it is {what}. Extract its text first, as UTF-8")))
             }
             Kind::Foreign(what) => Ok(Opened::Skipped(what.into())),
             Kind::Zip(bytes) => {

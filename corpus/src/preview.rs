@@ -29,7 +29,11 @@ impl OpenText<'_> {
         let mut first = First { wanted, units: Vec::new(), current: Vec::new() };
         let report = self.read(reading, &mut first)?;
         first.units.truncate(wanted);
-        let shown = |token: &mut String| *token = reading.tokeniser.spelling(token).into_owned();
+        let (tokeniser, has_stems) = (reading.tokeniser, reading.tokeniser.settings().stem);
+        let shown = |token: &mut String| {
+            *token = if has_stems { tokeniser.key(token) } else { tokeniser.spelling(token) }
+                .into_owned()
+        };
         first.units.iter_mut().flatten().for_each(shown);
         Ok(Preview { units: first.units, report })
     }

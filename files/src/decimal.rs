@@ -3,7 +3,10 @@
 /// Appends a whole number.
 #[inline]
 pub fn push_integer(number: u64, out: &mut Vec<u8>) {
-    out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+    match number {
+        ..10 => out.push(b'0' + number as u8),
+        _ => out.extend_from_slice(itoa::Buffer::new().format(number).as_bytes()),
+    }
 }
 
 /// Appends a number to six places.
@@ -19,7 +22,10 @@ pub fn push_fixed(number: f64, out: &mut Vec<u8>) {
         out.push(b'-');
     }
     push_integer(millionths / 1_000_000, out);
-    let point = out.len();
-    push_integer(1_000_000 + millionths % 1_000_000, out);
-    out[point] = b'.';
+    // A copy of fixed length is a single store; one of any length is a call.
+    let fraction = (millionths % 1_000_000) as u32;
+    let digits =
+        [100_000, 10_000, 1_000, 100, 10, 1].map(|place| b'0' + (fraction / place % 10) as u8);
+    out.push(b'.');
+    out.extend_from_slice(&digits);
 }

@@ -43,7 +43,7 @@ pub enum Error {
     #[error("{word:?} has a count of {count}, under the model's `min_count` of {min_count}")]
     RareWord { word: String, count: u64, min_count: u64 },
 
-    #[error("{query:?} is not one word: this model reads it as {tokens:?}")]
+    #[error("{query:?} is not one word: {}", reading(tokens))]
     NotAWord { query: String, tokens: Vec<String> },
 
     #[error("{0}")]
@@ -54,5 +54,12 @@ fn did_you_mean(suggestions: &[String]) -> String {
     match suggestions {
         [] => String::new(),
         _ => format!(". Close spellings: {}", suggestions.join(", ")),
+    }
+}
+
+fn reading(tokens: &[String]) -> String {
+    match tokens {
+        [] => "it is punctuation, an address, or a stop word that this model dropped".into(),
+        _ => format!("this model reads it as {tokens:?}"),
     }
 }

@@ -23,6 +23,7 @@ pub struct Model {
     /// By [`PartKind`].
     maps: [Option<Mmap>; PartKind::ALL.len()],
     fst_is_whole: OnceLock<bool>,
+    pub(crate) rare_classes: OnceLock<Vec<std::ops::Range<u32>>>,
     pub(crate) stop_words: OnceLock<StopWords>,
 }
 
@@ -35,9 +36,16 @@ impl Model {
         for OpenPart { kind, path, file } in parts {
             maps[kind as usize] = Some(map(&file).map_err(|cause| Error::Io { path, cause })?);
         }
-        let (tokeniser, fst_is_whole, stop_words) = Default::default();
-        let mut model =
-            Self { path: folder.into(), manifest, tokeniser, maps, fst_is_whole, stop_words };
+        let (tokeniser, fst_is_whole, rare_classes, stop_words) = Default::default();
+        let mut model = Self {
+            path: folder.into(),
+            manifest,
+            tokeniser,
+            maps,
+            fst_is_whole,
+            rare_classes,
+            stop_words,
+        };
         let mut settings = model.manifest.tokeniser.clone();
         if let Some(lemmas) = &mut settings.lemmas {
             let loaded = lemmas.with_table(model.bytes(PartKind::Lemmas).into());

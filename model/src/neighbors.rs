@@ -148,7 +148,9 @@ impl Search<'_> {
             )?;
         }
         // A word that is rarer than the floor cannot reach it.
-        let end = model.partition_point(cue.0 + 1, |_, count| count >= self.floor)?;
+        let end = model.partition_point(cue.0 + 1..model.totals().vocabulary, |_, count| {
+            count >= self.floor
+        })?;
         let ids: Vec<_> = earlier
             .into_iter()
             .chain(cue.0 + 1..end.min(model.totals().words))

@@ -62,6 +62,7 @@ pub struct Pair {
 impl Pair {
     /// The pair's score. It has none if a query is no word. Apart from PNPMI, which is then 0, a
     /// measure has none for a word that is not known, and none where it would be infinite.
+    #[inline]
     pub fn score(&self, measure: &Measure) -> Option<f64> {
         match measure.kind() {
             _ if self.terms.contains(&Term::NotAWord) => None,
@@ -71,7 +72,11 @@ impl Pair {
     }
 
     /// The paragraphs that hold each word, if the vocabulary has it.
+    #[inline]
     pub fn word_counts(&self, model: &Model) -> Result<[Option<u64>; 2]> {
+        if let Some(PairCounts { a, b, .. }) = self.counts {
+            return Ok([Some(a), Some(b)]);
+        }
         let [a, b] = self.terms.map(|term| term.id().map(|id| model.word_count(id)).transpose());
         Ok([a?, b?])
     }
@@ -124,7 +129,7 @@ impl Model {
             let (mut plain, mut smoothed, mut id) = (0.0, 0.0, 0);
             while id < self.totals().words {
                 let count = self.word_count(WordId(id))?;
-                let end = self.partition_point(id + 1, |_, other| other >= count)?;
+                let end = self.end_of_class(id)?;
                 let words = f64::from(end.min(self.totals().words) - id);
                 plain += words * count as f64;
                 smoothed += words * (count as f64).powf(smoothing);

@@ -1,5 +1,7 @@
 //! From queries to word ids and back.
 
+use std::ops::Range;
+
 use crate::format::part::PartKind;
 use crate::format::words::WordRow;
 use crate::format::{Malformed, take_varint};
@@ -41,7 +43,7 @@ impl Term {
 }
 
 impl Model {
-    #[inline]
+    #[inline(always)]
     fn word_row(&self, row: u32) -> Result<WordRow<'_>> {
         let (bytes, has_usage) =
             (self.rows(PartKind::Words).get(row), self.manifest().has_token_counts());
@@ -126,25 +128,41 @@ impl Model {
     /// Rare words are most of a vocabulary and few of the queries, so the FST leaves them out.
     /// Those of one count are in byte order, and are found by binary search.
     fn rare_id(&self, token: &[u8]) -> Result<Option<WordId>> {
-        let (mut start, end) = (self.totals().words, self.totals().vocabulary);
-        while start < end {
-            let count = self.word_count(WordId(start))?;
-            let id = self.partition_point(start, |w, c| c > count || (c == count && w < token))?;
-            if id < end && self.word_row(id)?.word == token {
+        for ids in self.rare_classes()? {
+            let id = self.partition_point(ids.clone(), |word, _| word < token)?;
+            if ids.contains(&id) && self.word_row(id)?.word == token {
                 return Ok(Some(WordId(id)));
             }
-            start = self.partition_point(id.max(start + 1), |_, c| c >= count)?;
         }
         Ok(None)
     }
 
-    /// The first row from `low` on whose word and count are not `before`.
+    /// The ids of the rare words of each count.
+    fn rare_classes(&self) -> Result<&[Range<u32>]> {
+        if let Some(classes) = self.rare_classes.get() {
+            return Ok(classes);
+        }
+        let (mut classes, mut start) = (Vec::new(), self.totals().words);
+        while start < self.totals().vocabulary {
+            let end = self.end_of_class(start)?;
+            classes.push(std::mem::replace(&mut start, end)..end);
+        }
+        Ok(self.rare_classes.get_or_init(|| classes))
+    }
+
+    /// The first id after this one whose word has a lower count.
+    pub(crate) fn end_of_class(&self, id: u32) -> Result<u32> {
+        let count = self.word_count(WordId(id))?;
+        self.partition_point(id + 1..self.totals().vocabulary, |_, other| other >= count)
+    }
+
+    /// The first of the rows whose word and count are not `before`.
     pub(crate) fn partition_point(
         &self,
-        mut low: u32,
+        rows: Range<u32>,
         before: impl Fn(&[u8], u64) -> bool,
     ) -> Result<u32> {
-        let mut high = self.totals().vocabulary;
+        let Range { start: mut low, end: mut high } = rows;
         while low < high {
             let middle = low + (high - low) / 2;
             let WordRow { word, count, .. } = self.word_row(middle)?;

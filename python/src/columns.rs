@@ -14,13 +14,14 @@ pub fn is_missing(item: &Bound<'_, PyAny>) -> PyResult<bool> {
     Ok(item.is_none() || is_nan || item.get_type().name()? == "NAType")
 }
 
-/// A word or a text. A missing one is empty, and a whole number is its digits, as in a spreadsheet.
+/// A word or a text. A missing one is empty, and what a reader took for a number or a truth value is spelt out.
 #[inline]
 pub fn cell<'a>(item: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, str>> {
     match item.cast::<PyString>() {
         Ok(text) => Ok(text.to_string_lossy()),
-        Err(_) if item.is_exact_instance_of::<PyInt>() => Ok(item.to_string().into()),
+        Err(_) if item.is_instance_of::<PyInt>() => Ok(item.to_string().into()),
         Err(_) if is_missing(item)? => Ok("".into()),
+        Err(_) if item.is_instance_of::<PyFloat>() => Ok(item.extract::<f64>()?.to_string().into()),
         Err(_) => Err(PyTypeError::new_err(format!(
             "expected a string or a missing value, and got {item:?}"
         ))),

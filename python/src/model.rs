@@ -175,7 +175,8 @@ impl Model {
         let answer = |resolver: &mut Resolver, pairs: &[[&str; 2]]| {
             let mut values = Vec::with_capacity(pairs.len() * columns.len());
             for (&words, pair) in pairs.iter().zip(resolver.pairs(pairs)?) {
-                let answer = PairAnswer::of(model, words, &pair, &measures)?;
+                let mut answer = PairAnswer::of(model, words, &pair, &measures)?;
+                answer.pnpmi = pair.score(&Measure::default());
                 values.extend(columns.iter().map(|column| column.value(&answer)));
             }
             Ok(values)

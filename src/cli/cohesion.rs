@@ -73,7 +73,7 @@ impl CohesionCommand {
         answer_rows(table, &layout, scorers, |scorer, rows, answers| {
             for index in rows {
                 let scored = self.score(scorer, answers.queries.get(index))?;
-                answers.push(index, scored, |scored, row| self.write_cells(scored, row));
+                answers.push(index, &scored, |scored, row| self.write_cells(scored, row));
             }
             Ok(())
         })

@@ -62,7 +62,7 @@ impl FrequencyCommand {
                     let words: Vec<_> =
                         rows.clone().map(|index| answers.queries.get::<1>(index)[0]).collect();
                     for ((index, word), term) in rows.zip(&words).zip(resolver.terms(&words)?) {
-                        answers.push(index, Frequency::of(&model, word, term)?, write_cells);
+                        answers.push(index, &Frequency::of(&model, word, term)?, write_cells);
                     }
                     Ok(())
                 },

@@ -68,7 +68,7 @@ impl PairCommand {
                     rows.clone().map(|index| answers.queries.get(index)).collect();
                 for ((index, &words), pair) in rows.zip(&queries).zip(resolver.pairs(&queries)?) {
                     let answer = PairAnswer::of(&model, words, &pair, &measures)?;
-                    answers.push(index, answer, |answer, row| write_cells(&fields, answer, row));
+                    answers.push(index, &answer, |answer, row| write_cells(&fields, answer, row));
                 }
                 Ok(())
             },

@@ -110,6 +110,11 @@ impl PreviewCommand {
             }
             Ok(preview) => {
                 seen.has_words = true;
+                preview
+                    .report
+                    .first_bad_records
+                    .iter()
+                    .for_each(|bad| tell(format_args!("Skipped {bad}")));
                 let layout = if preview.report.wrapped_documents == preview.report.plain_documents {
                     ", wrapped"
                 } else {

@@ -16,6 +16,9 @@ use crate::inputs::{Queries, QueryTable};
 /// Rows that are answered at once, while their text is still in the cache.
 const BATCH_ROWS: usize = 512;
 
+/// Room for an answer of the usual size, so that the output seldom has to move.
+const ROW_BYTES: usize = 192;
+
 /// An answer, and the row that asked for it.
 #[derive(Debug, Serialize, JsonSchema)]
 pub(super) struct InRow<T> {
@@ -59,7 +62,7 @@ impl Answers<'_> {
     pub fn push<T: Serialize>(
         &mut self,
         index: usize,
-        answer: T,
+        answer: &T,
         cells: impl FnOnce(&T, &mut RowWriter),
     ) {
         let Self { queries, layout, .. } = *self;
@@ -79,7 +82,7 @@ impl Answers<'_> {
             1 => row.text(queries.get::<1>(index)[0]),
             _ => queries.get::<2>(index).into_iter().for_each(|query| row.text(query)),
         }
-        cells(&answer, &mut row);
+        cells(answer, &mut row);
         row.end();
     }
 }
@@ -140,7 +143,7 @@ pub(super) fn answer_rows<W: Send>(
             }
             let share = queries.len().div_ceil(workers.len());
             let work = |(number, worker): (usize, &mut W)| {
-                let mut answers = Answers { queries: &queries, layout, own_width, out: Vec::new() };
+                let mut answers = Answers { queries: &queries, layout, own_width, out: Vec::with_capacity(share * ROW_BYTES) };
                 let end = queries.len().min((number + 1) * share);
                 for start in (number * share..end).step_by(BATCH_ROWS) {
                     answer(worker, start..end.min(start + BATCH_ROWS), &mut answers)?;

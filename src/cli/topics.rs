@@ -27,7 +27,7 @@ pub(super) struct TopicsCommand {
     /// Count sliding windows in these files and folders
     #[arg(long, value_name = "INPUT", num_args = 1..)]
     corpus: Vec<PathBuf>,
-    /// The table's column that has the words, by name or number [default: by its usual names]
+    /// The name of the table's column that has the words [default: by its usual names]
     #[arg(long, value_name = "NAME")]
     columns: Option<String>,
     /// The measure

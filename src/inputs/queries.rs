@@ -68,9 +68,13 @@ impl QueryKind {
 
     fn remedy(self) -> &'static str {
         match self {
-            Self::Word => "Give the words' column, by name or number, as in `columns=\"2\"`",
+            Self::Word => {
+                "Give the words' column with `columns`: its name or, without a header, its number"
+            }
             Self::Text => "Give the texts' column, by name or number, with `text_field`",
-            _ => "Give the two columns, by name or number, as in `columns=\"2,3\"`",
+            _ => {
+                "Give the two columns with `columns`: their names or, without a header, numbers such as 2,3"
+            }
         }
     }
 
@@ -164,6 +168,11 @@ impl QueryTable {
         }) {
             return Err(table.lacks(&format!("two columns are named {name}"), kind.remedy()));
         }
+        if !given.is_empty() && table.header().is_none() {
+            table.file().note(
+                "its first row is taken for data. If that is a header, give the columns by name",
+            );
+        }
         let is_bare = given.is_empty() && table.header().is_none();
         Ok(Self { table, kind, columns, is_bare, rows_before: 0, has_begun: false, failure: None })
     }
@@ -216,8 +225,9 @@ impl QueryTable {
         }
         let is_extra = |column| !row.value(column).is_empty() && !is_number(row.cell(column));
         if self.is_bare && (self.columns.len()..cells).any(is_extra) {
-            let problem =
-                format!("this row has {cells} fields, and no header says which are meant");
+            let problem = format!(
+                "this row has {cells} fields, and no header with the usual names says which are meant"
+            );
             let quoting = "If one holds the separator, put it in quotation marks";
             return Err(self.table.misplaced_header().unwrap_or_else(|| {
                 self.table.error(row.line, format!("{problem}. {}. {quoting}", self.kind.remedy()))

@@ -5,8 +5,8 @@ use lexassoc_files::{Result, TextFile};
 use super::entries::{Topic, is_weight, word, words};
 use super::literal::Literal;
 
-const REMEDY: &str = "Write each topic's words on one line, after a label like \"Topic 1:\"; or see \
-                      the layouts in the manual";
+const REMEDY: &str = "Write each topic's words on one line, after a label like \"Topic 1:\"; name \
+                      columns of topics Topic 1, Topic 2; or name a column of words with `columns`";
 
 /// A line and its number.
 pub(super) type Line<'a> = (u64, &'a str);
@@ -81,11 +81,30 @@ fn unlabelled(file: &TextFile, lines: &[Line]) -> Result<Vec<Topic>> {
     };
     let is_table =
         topics.len() > 1 && (is_header(&topics[0]) || later.iter().all(|t| number(t).is_some()));
-    if is_table || !topics.is_empty() && later.iter().all(|topic| topic.words.iter().any(is_odd)) {
+    if is_table
+        || has_names_above(&topics)
+        || !topics.is_empty() && later.iter().all(|topic| topic.words.iter().any(is_odd))
+    {
         let problem = format!("this is no layout of topics that lexassoc knows. {REMEDY}");
         return Err(file.error(Some(lines[0].0), problem));
     }
     Ok(topics)
+}
+
+/// Whether the first line is unlike the others, as a header is: it names a column of numbers, or it
+/// alone has capitals.
+fn has_names_above(lines: &[Topic]) -> bool {
+    let [first, later @ ..] = lines else { return false };
+    let is_number = |entry: &String| entry.replace(',', ".").parse().is_ok_and(f64::is_finite);
+    let has_numbers = |column| {
+        2 * later.iter().filter(|row| row.words.get(column).is_some_and(is_number)).count()
+            > later.len()
+    };
+    let is_capitalised = |entry: &String| entry.starts_with(char::is_uppercase);
+    later.len() > 1
+        && (!first.words.iter().any(is_number) && (0..first.words.len()).any(has_numbers)
+            || first.words.iter().all(is_capitalised)
+                && !later.iter().any(|row| row.words.iter().any(is_capitalised)))
 }
 
 fn of_line(line: &str) -> Topic {

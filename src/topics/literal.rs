@@ -47,7 +47,15 @@ fn take(rest: &mut &str, depth: usize) -> Option<Literal> {
             };
             take_items(rest, '}', entry).map(Literal::Map)
         }
-        '"' | '\'' => take_text(rest, first).map(Literal::Text),
+        '"' | '\'' => {
+            let mut text = take_text(rest, first)?;
+            // `pprint` breaks a long string after a space, into parts with no comma between them.
+            while text.ends_with(' ') && rest.trim_start().starts_with(first) {
+                *rest = rest.trim_start();
+                text += &take_text(rest, first)?;
+            }
+            Some(Literal::Text(text))
+        }
         _ => take_bare(rest, depth),
     }
 }

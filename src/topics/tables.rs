@@ -135,7 +135,12 @@ pub(super) fn read(
     };
     let mut lists = LISTS.iter().filter_map(|name| table.find(&Column::optional(&[name])));
     let (ranks, columns) = (rank_columns(header), topic_columns(header));
-    Ok(if given.is_none() && !ranks.is_empty() {
+    // pandas numbers its columns even where one of them has all the words.
+    let all_words =
+        ranks.iter().copied().find(|&at| rows.iter().all(|row| row.value(at).contains("*\"")));
+    Ok(if given.is_none() && all_words.is_some() {
+        by_row(None, &|row| all_words.into_iter().flat_map(|at| words(row.value(at))).collect())
+    } else if given.is_none() && !ranks.is_empty() {
         by_row(None, &|row| ranks.iter().map(|&at| word(row.value(at))).collect())
     } else if given.is_none() && !columns.is_empty() {
         let of_column = |&at: &usize| {

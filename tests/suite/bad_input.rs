@@ -21,6 +21,11 @@ fn inputs_that_give_no_model() {
             &["latin, line 2", "byte 9", "--encoding", "--replace-invalid"],
         ),
         ("paper", b"%PDF-1.7 some words", &["paper", "PDF"]),
+        (
+            "nested",
+            b"{\n \"text\": [{\"id\": 1, \"text\": \"words\"}]\n}",
+            &["nested, line 1", "JSON objects"],
+        ),
         ("feed", b"<?xml version=\"1.0\"?>\n<rss><zone>UTC</zone></rss>", &["feed", "XML"]),
         ("tei", b"<TEI><text><body><p>Some words</p>", &["tei, line 1", "cut off"]),
         (

@@ -19,6 +19,7 @@ fn side_files_are_read_only_where_there_are_no_texts_or_when_picked() {
     sandbox.write("c/page.html", "<p>e f</p>");
     sandbox.write("c/copy.zip", zip(&[("g.txt", G.into())]));
     sandbox.write("c/empty.txt", "");
+    sandbox.write("c/page_files/app.js.download", "function a");
     assert_eq!(paragraphs(&sandbox, "c"), 11);
     sandbox.write("c/deep/g.txt", G);
     let built = sandbox.json(&format!("build c -o m --force {ALL}"));

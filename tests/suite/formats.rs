@@ -186,6 +186,11 @@ fn what_each_format_holds_and_leaves_out() {
         ("", redirects + "<doc id=\"9\" url=\"u?curid=9\" title=\"Cat\">\nCat\nThe cat sleeps.\n</doc>\n", "the cat sleeps"),
         ("", "<!-- #vrt positional-attributes: ref word lemma -->\n<text>\n1\tCats\tcat\n2\tchase\tchase\n</text>\n".into(), "cats chase"),
         ("--column lemma", "<s>\nThe\tDT\tthe-x\n(\t-LRB-\t-LRB--x\nmice\tNNS\tmouse-n\nlay\tVVD\tlie|lay-v\n</s>\n".into(), "the mouse lie"),
+        ("", "A:\thello there\nB:\thi\nA:\tfine\n".into(), "a hello there / b hi / a fine"),
+        ("", "<title>Dogs</title>\nI like them.\nThey bark.\n".into(), "title dogs title / i like them / they bark"),
+        ("", "The_AT jury_NN said_VBD ._.\n".into(), "the jury said"),
+        ("", "<TEI><body><p>a word<note>n</note>next</p></body></TEI>".into(), "a word next"),
+        ("--text-field essay", "id\tessay\n1\t\"doctor\nnurse\"\n2\ttea\n".into(), "doctor / nurse / tea"),
         ("", "<doc>\n<s>\nI\ndo\n<g/>\nn't\nknow\n<g/>\n.\n</s>\n</doc>\n".into(), "i don't know"),
     ] {
         sandbox.write("file", &text);

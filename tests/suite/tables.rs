@@ -136,8 +136,22 @@ fn a_column_has_one_way_of_writing_numbers() {
         "word1\tword2\tscore\ncat\tdog\t1,200\ncat\tpet\t950\ncar\troad\t2,400.5\n",
     );
     assert_near(&sandbox.json("evaluate g rated")["spearman"], 1.0, 1e-12);
+    sandbox.write("rated", "cat dog 7,5\ncat pet 1,25\ncar road 9\n");
+    assert_near(&sandbox.json("evaluate g rated")["spearman"], 1.0, 1e-12);
     sandbox.write("rated", "word1\tword2\tscore\ncat\tdog\t1,200\ncat\tpet\t950\n");
     sandbox.fails("evaluate g rated", &["line 2", "\"score\"", "thousands"]);
+}
+
+#[test]
+fn an_empty_cell_in_a_table_of_one_column_is_a_row() {
+    let sandbox = Sandbox::with_g();
+    sandbox.write("words", "word\ncat\n\"\"\n\ndog\n");
+    let statuses: Vec<_> = sandbox
+        .json_lines("frequency g --input words")
+        .iter()
+        .map(|row| row["status"].clone())
+        .collect();
+    assert_eq!(statuses, ["known", "missing", "known"]);
 }
 
 #[test]

@@ -109,6 +109,8 @@ fn two_topics_in_every_layout() {
         // gensim's print_topics, printed whole and in a loop
         "[(0, '0.310*\"cat\" + 0.220*\"dog\" + 0.120*\"pet\"'), (1, '0.350*\"car\" + 0.210*\"road\" + 0.110*\"fuel\"')]",
         "Topic 0: 0.310*\"cat\" + 0.220*\"dog\" + 0.120*\"pet\"\nTopic 1: 0.350*\"car\" + 0.210*\"road\" + 0.110*\"fuel\"\n",
+        "[(0,\n  '0.3*\"cat\" + '\n  '0.2*\"dog\" + 0.1*\"pet\"'),\n (1, '0.3*\"car\" + 0.2*\"road\" + 0.1*\"fuel\"')]",
+        ",0,1\n0,0,\"0.3*\"\"cat\"\" + 0.2*\"\"dog\"\" + 0.1*\"\"pet\"\"\"\n1,1,\"0.3*\"\"car\"\" + 0.2*\"\"road\"\" + 0.1*\"\"fuel\"\"\"\n",
         // BERTopic's get_topic_info and get_topics
         "Topic,Count,Name,Representation\n-1,3,-1_milk,\"['milk', 'shop']\"\n0,3,0_cat,\"['cat', 'dog', 'pet']\"\n1,2,1_car,\"['car', 'road', 'fuel', '']\"\n",
         r#"{"0": [["cat",0.3],["dog",0.2],["pet",0.1]], "1": [["car",0.3],["road",0.2],["fuel",0.1]]}"#,
@@ -129,6 +131,13 @@ fn two_topics_in_every_layout() {
             assert_near(&scores[0]["score"], 0.2306, 1e-4);
             assert_near(&scores[1]["score"], 0.5556, 1e-4);
         }
+    }
+    for table in [
+        "Pets,Driving\ncat,car\ndog,road\n",
+        "prime,target,rt\ncat,dog,512\ncar,road,\ncat,pet,498\n",
+    ] {
+        sandbox.write("topics", table);
+        sandbox.fails("topics topics --model g", &["line 1", "no layout"]);
     }
     sandbox.write("topics", "zebra yak\ncat gnu\n");
     sandbox.fails("topics topics --model g", &["no topic can be scored", "zebra"]);

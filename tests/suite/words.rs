@@ -21,6 +21,7 @@ fn tokens() {
         ("", "İstanbul İNSAN Işık Ankara’da ΟΔΟΣ", "istanbul insan işık ankara'da οδος"),
         ("--language tr", "İstanbul Işık Ankara’da", "istanbul ışık ankara"),
         ("", "كِتَاب كتـــاب שָׁלוֹם צה\"ל צה״ל ג'ירפה", "كتاب كتاب שלום צה״ל צה״ל ג׳ירפה"),
+        ("", "5½ kg don´t vent'anni", "5 kg don't vent anni"),
         ("", "col·lecció coŀlecció a·b", "col·lecció col·lecció a b"),
         ("", "1,000 3.14, 7. 8 new_york _stressed_ ٣٫١٤", "1,000 3.14 7 8 new_york stressed ٣٫١٤"),
         ("", "教师学生课程，2019，2020年abc", "教师 学生 课程 2019 2020 年 abc"),

@@ -15,6 +15,8 @@ pub(super) struct Pooling {
     keys: Vec<u32>,
     /// The tokens that are not their own keys.
     variants: Vec<u32>,
+    /// The same as a bit for each id, which stays in the cache.
+    is_variant: Vec<u64>,
     /// By the id of a key, the last paragraph that had it.
     seen: Vec<u32>,
     paragraph: u32,
@@ -37,7 +39,8 @@ impl Pooling {
         while self.keys.len() < interner.len() {
             self.add_word(tokeniser, interner);
         }
-        if self.variants.is_empty() {
+        let is_variant = |&id: &u32| self.is_variant[id as usize / 64] >> (id % 64) & 1 == 1;
+        if self.variants.is_empty() || !ids[start..].iter().any(is_variant) {
             return;
         }
         self.seen.resize(self.keys.len(), 0);
@@ -55,8 +58,9 @@ impl Pooling {
 
     fn add_word(&mut self, tokeniser: &Tokeniser, interner: &mut Interner) {
         let (id, mut key_ids) = (self.keys.len() as u32, Vec::new());
-        let token = String::from_utf8_lossy(interner.word(id));
-        let key = tokeniser.key(&token);
+        self.is_variant.resize(id as usize / 64 + 1, 0);
+        let token = word(interner, id);
+        let key = tokeniser.key(token);
         if key == token {
             return self.keys.push(id);
         }
@@ -64,6 +68,7 @@ impl Pooling {
         interner.add(&self.scratch, 0..1, &mut Vec::new(), &mut key_ids);
         self.keys.extend(key_ids);
         self.variants.push(id);
+        self.is_variant[id as usize / 64] |= 1 << (id % 64);
     }
 
     /// Gives, for the id of a key, how often it occurs in each spelling.
@@ -83,8 +88,11 @@ impl Pooling {
                 .chain((keys[key as usize] == key).then_some(key))
                 .filter(|&id| tokens(id) > 0)
             {
-                let token = String::from_utf8_lossy(interner.word(id));
-                match tokeniser.spelling(&token).as_bytes() {
+                if id == key && tokeniser.settings().lemmas.is_none() {
+                    usage.add_tokens(tokens(id));
+                    continue;
+                }
+                match tokeniser.spelling(word(interner, id)).as_bytes() {
                     spelling if spelling == interner.word(key) => usage.add_tokens(tokens(id)),
                     spelling => usage.add_spelling(spelling, tokens(id)),
                 }
@@ -92,4 +100,8 @@ impl Pooling {
             usage.drain_into(out);
         }
     }
+}
+
+fn word(interner: &Interner, id: u32) -> &str {
+    str::from_utf8(interner.word(id)).expect("tokens end at characters")
 }

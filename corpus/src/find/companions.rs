@@ -57,6 +57,7 @@ impl Filter {
             matches!(&*name, "blobs" | "refs") && path.with_file_name("snapshots").is_dir();
         match self.folder_name(&name) {
             None if is_cache => Some("a cache's own files"),
+            None if is_saved_with_page(path) => Some("a saved page's scripts and styles"),
             None if Manifest::read(path).is_ok() => Some("a lexassoc model"),
             None if !self.picks() && is_documentation(path, &name) => Some(COMPANION),
             reason => reason,
@@ -73,6 +74,14 @@ impl Filter {
         let mut folders = path.ancestors().skip(1);
         folders.find_map(|folder| self.folder_name(&lower_name(folder))).or_else(|| self.file(path))
     }
+}
+
+/// Browsers save `a.html` beside a folder `a_files`.
+fn is_saved_with_page(folder: &Path) -> bool {
+    let page = folder.to_str().and_then(|path| path.strip_suffix("_files"));
+    page.is_some_and(|page| {
+        ["html", "htm"].iter().any(|end| Path::new(&format!("{page}.{end}")).is_file())
+    })
 }
 
 /// People also keep their corpus in `docs`, so the name alone is not enough. The LDC's has a

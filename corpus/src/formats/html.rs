@@ -101,6 +101,8 @@ impl Page {
         } else if !self_closing
             && (HIDDEN.contains(&tag) || self.is_marked_hidden && CONTAINERS.contains(&tag))
         {
+            // A ruby's reading stands inside its word.
+            self.text.extend((tag != "rt").then_some(b' '));
             (self.hidden, self.hidden_depth) = (tag.into(), 1);
         } else if tag == "img"
             || tag == "sup"

@@ -16,11 +16,13 @@ impl Tagged {
     }
 }
 
-/// The word of a token that has a tag.
+/// The word of a token that has a tag. After an underscore, as in LOB, a tag is in capitals.
 fn word(token: &str) -> Option<&str> {
     /// Brown's longest tags are like `fw-in+at-tl`.
     const MAX_TAG_BYTES: usize = 16;
-    let (word, tag) = token.rsplit_once('/')?;
+    let (word, tag) = token
+        .rsplit_once('/')
+        .or_else(|| token.rsplit_once('_').filter(|(_, tag)| !tag.contains(char::is_lowercase)))?;
     let is_tag =
         (1..=MAX_TAG_BYTES).contains(&tag.len()) && !tag.starts_with(|c: char| c.is_ascii_digit());
     (is_tag && !word.is_empty()).then_some(word)

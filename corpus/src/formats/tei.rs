@@ -90,6 +90,10 @@ impl Reader for Tei {
                 |depth: usize| (depth + usize::from(opens)).saturating_sub(usize::from(closes));
             if HIDDEN.contains(&name) || in_choice && ALTERNATIVES.contains(&name) {
                 state.hidden = depth(state.hidden);
+                // Only a reading, or what stands between two pages, can be inside a word.
+                paragraph.extend(
+                    ["note", "stage", "speaker", "head", "figure"].contains(&name).then_some(' '),
+                );
             } else if is_shown && BLOCKS.contains(&name) {
                 flush(&mut paragraph, out)?;
                 out.end_paragraph()?;

@@ -14,6 +14,8 @@ const USUAL_MARGINS: std::ops::RangeInclusive<usize> = 30..=100;
 const FULL_PERCENT: usize = 85;
 /// A text of more lines shows its margin even if it is ragged.
 const SHORT_LINES: usize = 100;
+/// The widest margin, in characters of two bytes. Most text fails this quick trial.
+const MAX_LINE_BYTES: usize = 2 * *MARGINS.end();
 /// Programs differ by this much in how they count the space and the line end.
 const SLACK: usize = 2;
 /// A longer "word" is text without spaces, which can be broken anywhere.
@@ -184,8 +186,6 @@ pub(crate) fn is_wrapped(text: &str) -> bool {
 
 /// The lines of `text` up to its first blank one, if they are few and plainly wrapped.
 pub(crate) fn wrapped_block(text: &str) -> Option<&str> {
-    /// Twice the widest margin, in characters of two bytes. Most blocks end their trial here.
-    const MAX_LINE_BYTES: usize = 2 * *MARGINS.end();
     let mut end = 0;
     for (number, (start, line)) in
         lines(text).take_while(|(_, line)| !line.trim().is_empty()).enumerate()
@@ -201,8 +201,13 @@ pub(crate) fn wrapped_block(text: &str) -> Option<&str> {
 /// Whether any of a few samples from all through a text is wrapped.
 pub(crate) fn has_wrapped_sample(bytes: &[u8]) -> bool {
     bytes.chunks(bytes.len().div_ceil(SAMPLES).max(1)).any(|part| {
-        let sample = String::from_utf8_lossy(&part[part.len().saturating_sub(SAMPLE_BYTES)..]);
-        let whole_lines = sample.split_once('\n').and_then(|(_, rest)| rest.rsplit_once('\n'));
-        whole_lines.is_some_and(|(text, _)| Page::new(text).is_wrapped())
+        let sample = &part[part.len().saturating_sub(SAMPLE_BYTES)..];
+        let mut ends = memchr::memchr_iter(b'\n', sample);
+        let Some((first, last)) = ends.next().zip(ends.next_back()) else { return false };
+        let whole_lines = &sample[first + 1..last];
+        let has_short_lines = || (ends.count() + 1) * MAX_LINE_BYTES >= whole_lines.len();
+        has_short_lines()
+            && simdutf8::basic::from_utf8(whole_lines)
+                .is_ok_and(|text| Page::new(text).is_wrapped())
     })
 }

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use lexassoc_files::table::json::Text;
 use lexassoc_files::table::{Column, Table, TableFormat, Wanted, positions};
 use lexassoc_files::{Error, Place, Result};
+use serde::de::IgnoredAny;
 
 use super::feed::{Entry, Records};
 use crate::formats::document::Document;
@@ -34,14 +35,17 @@ pub(crate) fn text_column(table: &Table, options: &ReadOptions) -> Result<usize>
     }
 }
 
-/// A cell that holds a JSON list of strings has a paragraph in each.
-fn document(cell: &str) -> Document<String> {
-    let list = cell.starts_with('[').then(|| serde_json::from_str::<Vec<Option<Text>>>(cell).ok());
-    match list.flatten() {
-        Some(list) => {
-            Document::Paragraphs(list.into_iter().flatten().map(|Text(text)| text.into()).collect())
+/// A cell that holds a JSON list of strings has a paragraph in each. Any other JSON is no text.
+fn document(cell: &str) -> Result<Document<String>, String> {
+    if !cell.starts_with(['[', '{']) {
+        return Ok(Document::Text(cell.into()));
+    }
+    match serde_json::from_str::<Vec<Option<Text>>>(cell) {
+        Ok(list) => Ok(Document::Paragraphs(list.into_iter().flatten().map(|Text(text)| text.into()).collect())),
+        Err(_) if cell.contains("\":") && serde_json::from_str::<IgnoredAny>(cell).is_ok() => {
+            Err("the texts' field holds JSON objects, and no text. Save those as records of their own, as jq '.data[]' does for a field named data".into())
         }
-        None => Document::Text(cell.into()),
+        Err(_) => Ok(Document::Text(cell.into())),
     }
 }
 
@@ -65,11 +69,7 @@ impl Records<'_> {
                 };
                 Ok(Entry {
                     number: row.line,
-                    document: if is_short {
-                        Err(problem())
-                    } else {
-                        Ok(document(row.cell(column)))
-                    },
+                    document: if is_short { Err(problem()) } else { document(row.cell(column)) },
                 })
             };
             match table.next_rows() {

@@ -93,6 +93,15 @@ impl Samples {
     /// The first separator that divides the row at `index`, and if possible all after it.
     fn dividing(&self, index: usize) -> Option<&Sample> {
         let is_divided = |row: Record| row.cells().len() > 1;
+        // In `cat dog 7,5` the comma is decimal.
+        let splits_number = |row: Record| {
+            let (before, after) = (row.cell(0), row.cell(1));
+            before.contains(' ')
+                && before.ends_with(|c: char| c.is_ascii_digit())
+                && after.parse::<u64>().is_ok()
+        };
+        let has_spaces = self.0.iter().any(|sample| sample.separator == Separator::Spaces);
+        let is_divided = |row: Record| is_divided(row) && !(has_spaces && splits_number(row));
         let mut some = self.0.iter().filter(|s| s.rows.iter().nth(index).is_some_and(is_divided));
         let divides_all =
             |s: &&Sample| s.separator == TAB || s.rows.iter().skip(index).all(is_divided);
@@ -207,7 +216,15 @@ impl Delimited {
                 return Err(self.text.file.error(Some(line), problem));
             }
         };
-        let is_filled = rows.end_row(line);
+        // In a table of one column, this is how a writer tells an empty cell from an empty row.
+        let is_empty_cell =
+            self.has_header && self.width == 1 && rest[..bytes].trim_end() == "\"\"";
+        let is_filled = if is_empty_cell {
+            rows.end_record(line);
+            true
+        } else {
+            rows.end_row(line)
+        };
         let late = self.unsure.as_mut().is_some_and(|unsure| {
             unsure.text.push_str(&rest[..bytes]);
             unsure.rows += usize::from(is_filled);

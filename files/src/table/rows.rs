@@ -117,7 +117,11 @@ impl<'a> Record<'a> {
     /// A cell without the white space around it.
     #[inline]
     pub fn value(&self, column: usize) -> &'a str {
-        self.cell(column).trim()
+        let cell = self.cell(column);
+        match cell.as_bytes() {
+            [b'!'..=b'~', .., b'!'..=b'~'] => cell,
+            _ => cell.trim(),
+        }
     }
 
     /// The cells as they were typed.

@@ -50,8 +50,18 @@ impl<'a> RowWriter<'a> {
     /// A cell of text.
     #[inline]
     pub fn text(&mut self, text: &str) {
-        let is_plain = text.bytes().all(|byte| byte > b',') && !text.starts_with(FORMULA_STARTS);
-        let cell = if is_plain { text.into() } else { escaped(text, self.dialect) };
+        let is_plain = text.bytes().fold(true, |all, byte| all & (byte > b','))
+            && !matches!(text.as_bytes(), [b'-' | b'=' | b'@', ..]);
+        if is_plain {
+            self.next_cell().extend_from_slice(text.as_bytes())
+        } else {
+            self.escaped_text(text)
+        }
+    }
+
+    #[inline(never)]
+    fn escaped_text(&mut self, text: &str) {
+        let cell = escaped(text, self.dialect);
         self.next_cell().extend_from_slice(cell.as_bytes());
     }
 

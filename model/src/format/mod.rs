@@ -35,7 +35,7 @@ pub fn put_varint(out: &mut Vec<u8>, number: u64) {
 }
 
 /// Splits a LEB128 number off the front of `bytes`.
-#[inline]
+#[inline(always)]
 pub fn take_varint(bytes: &mut &[u8]) -> Result<u64, Malformed> {
     // Most are one byte, and the general decoder is a call.
     if let Some(&[byte @ ..0x80]) = bytes.first_chunk() {

@@ -34,8 +34,8 @@ pub(super) enum Trait {
     /// A vowel mark of Arabic or Hebrew, or the stroke that stretches a word.
     Optional,
     Emoji,
-    /// The punctuation of Chinese and Japanese, which parts words whatever it is normalised to.
-    WidePunctuation,
+    /// It parts words whatever it is normalised to, as the punctuation of Chinese does.
+    Parting,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -113,8 +113,10 @@ fn special(c: char, class: Class) -> Trait {
             Trait::Optional
         }
         ('，' | '！' | '？' | '：' | '；' | '（' | '）' | '…' | '\u{3000}', _) => {
-            Trait::WidePunctuation
+            Trait::Parting
         }
+        // Normalised, 5½ would have the number 51.
+        ('¼'..='¾' | '⅐'..='⅞', _) => Trait::Parting,
         ('ー' | '〆', _) => Trait::Unspaced,
         (_, Class::Word | Class::Han | Class::Mark)
             if matches!(c.script(), Han | Hiragana | Katakana | Thai | Lao | Khmer | Myanmar)

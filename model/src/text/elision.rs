@@ -5,6 +5,8 @@ const BEFORE: &[&str] = &[
     "l", "d", "c", "j", "m", "n", "s", "t", "v", "qu", "jusqu", "lorsqu", "puisqu", "quoiqu", "un",
     "dell", "all", "dall", "nell", "sull", "coll", "quell", "quest", "quant", "tutt", "anch",
     "bell", "sant", "nessun", "ciascun", "alcun", "senz", "cos", "com", "dov", "ch", "gl", "gliel",
+    "mezz", "vent", "trent", "quarant", "cinquant", "sessant", "settant", "ottant", "novant",
+    "cent",
 ];
 /// Catalan's that stand after a verb. Its `'m`, `'t`, `'s` and `'n` are English endings too.
 const AFTER: &[&str] = &["l", "ls", "ns"];

@@ -52,8 +52,7 @@ pub(super) fn is_unspaced(text: &str) -> bool {
 /// In NFKC, with straight apostrophes, and without invisible or optional characters.
 pub(super) fn normalised(text: &str, split: Split) -> Cow<'_, str> {
     let parts_words = |c| {
-        split == Split::Words
-            && (describe(c).special == Trait::WidePunctuation || matches!(c, '™' | '℠'))
+        split == Split::Words && (describe(c).special == Trait::Parting || matches!(c, '™' | '℠'))
     };
     let mut previous_combining_class = 0;
     let (mut is_normal, mut is_plain) = (true, true);
@@ -61,8 +60,8 @@ pub(super) fn normalised(text: &str, split: Split) -> Cow<'_, str> {
         let about = describe(c);
         let is_in_order = !(1..previous_combining_class).contains(&about.combining_class);
         previous_combining_class = about.combining_class;
-        is_normal &= about.stable && is_in_order
-            || about.special == Trait::WidePunctuation && split == Split::Words;
+        is_normal &=
+            about.stable && is_in_order || about.special == Trait::Parting && split == Split::Words;
         is_plain &=
             about.special != Trait::Optional && (about.class != Class::Apostrophe || c == '\'');
     }
@@ -75,10 +74,15 @@ pub(super) fn normalised(text: &str, split: Split) -> Cow<'_, str> {
         (true, false) => text.chars().filter_map(plain).collect(),
         (false, _) => {
             // NFKC would glue the letters of a trademark sign to the name before it.
-            let visible = text
-                .chars()
-                .filter(|&c| describe(c).class != Class::Ignored)
-                .map(|c| if parts_words(c) { ' ' } else { c });
+            let visible = text.chars().filter(|&c| describe(c).class != Class::Ignored).map(|c| {
+                if parts_words(c) {
+                    ' '
+                } else if c == '´' {
+                    '\''
+                } else {
+                    c
+                }
+            });
             // Thai's and Lao's AM would be split in two, and found in no dictionary.
             visible
                 .nfkc()

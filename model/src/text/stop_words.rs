@@ -82,6 +82,9 @@ impl StopWords {
     /// Whether `token` is on the list.
     #[inline]
     pub fn contains(&self, token: &str) -> bool {
+        if token.bytes().all(|byte| byte.is_ascii() & !byte.is_ascii_uppercase()) {
+            return self.words.contains_key(token);
+        }
         let lower = || {
             let lower = self.with_dotless_i(token).to_lowercase();
             if self.folds { lower.replace("i\u{307}", "i") } else { lower }
