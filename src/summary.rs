@@ -31,7 +31,7 @@ pub fn summary(built: &Built, output: &Path, elapsed: Duration) -> String {
     /// More than the bytes of text that a token takes, with its space.
     const TOKEN_BYTES: u64 = 10;
     let beside = built.report.skipped.iter().filter(|file| file.is_beside_texts());
-    if beside.map(|file| file.bytes).sum::<u64>() > TOKEN_BYTES * info.totals.tokens {
+    if beside.map(|file| file.bytes).sum::<u64>() / TOKEN_BYTES > info.totals.tokens {
         lines.push("The files skipped beside the texts are larger than the texts. If they are the corpus, pick them with `include`".into());
     }
     if info.totals.positive_pairs == 0 {

@@ -155,6 +155,14 @@ fn an_empty_cell_in_a_table_of_one_column_is_a_row() {
 }
 
 #[test]
+fn a_last_column_without_a_name_is_kept() {
+    let sandbox = Sandbox::with_g();
+    sandbox.write("words.csv", "word,\ncat,pet\n");
+    let rows = csv_rows(&sandbox.ok("frequency g --input words.csv --csv").out);
+    assert_eq!(rows[1][..2], ["cat", "pet"]);
+}
+
+#[test]
 fn frequencies() {
     let sandbox = Sandbox::new();
     sandbox.write("c.txt", "b b b b a\na c\na\n");

@@ -27,6 +27,19 @@ impl JsonLines<'_> {
         json.deserialize_map(self).ok().filter(|_| json.end().is_ok())?
     }
 
+    fn read_line(&self, line: &str, out: &mut Units) -> Result<(), Problem> {
+        // Files joined with `cat` keep their byte-order marks.
+        let line = line.trim_start_matches('\u{FEFF}').trim_end();
+        match self.document(line) {
+            Some(document) => document.read(self.options.paragraphs, out),
+            None if line.is_empty() => Ok(()),
+            None => match without_non_finite(line) {
+                Some(fixed) => self.read_line(&fixed, out),
+                None => out.bad_record(self.explain(line)),
+            },
+        }
+    }
+
     fn explain(&self, line: &str) -> String {
         let field = self.options.text_field();
         match serde_json::from_str::<Fields>(line) {
@@ -65,17 +78,8 @@ impl Reader for JsonLines<'_> {
         Some("\n")
     }
 
-    fn parse(&self, line: &str, state: &mut State, out: &mut Units) -> Result<(), Problem> {
-        // Files joined with `cat` keep their byte-order marks.
-        let line = line.trim_start_matches('\u{FEFF}').trim_end();
-        match self.document(line) {
-            Some(document) => document.read(self.options.paragraphs, out),
-            None if line.is_empty() => Ok(()),
-            None => match without_non_finite(line) {
-                Some(fixed) => self.parse(&fixed, state, out),
-                None => out.bad_record(self.explain(line)),
-            },
-        }
+    fn parse(&self, line: &str, _: &mut State, out: &mut Units) -> Result<(), Problem> {
+        self.read_line(line, out)
     }
 }
 

@@ -163,6 +163,11 @@ impl Delimited {
         {
             names.insert(0, String::new());
         }
+        // An empty name at the header's end is a column if the first row fills it.
+        if let (Some(names), Some(first)) = (&mut heading.names, first) {
+            let unnamed = first.width().min(sample.rows.get(title_rows).cells().len());
+            names.resize(names.len().max(unnamed), String::new());
+        }
         let width = heading.names.as_ref().map(Vec::len).or(first.map(|row| row.width()));
         let (bytes, lines) = skipped.checked_sub(1).map_or((0, 0), |last| sample.ends[last]);
         let unsure = (!is_sure && header.is_none())
