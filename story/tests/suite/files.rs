@@ -81,5 +81,15 @@ fn a_bad_file_gets_its_line_and_a_remedy() {
     sandbox.fails("augment good.txt -o good.txt", &["would be lost"]);
     sandbox.associate("model", &["found glad", "lost sad"]);
     sandbox.fails("augment good.txt --model model -o model/manifest.json", &["would be lost"]);
-    sandbox.fails("augment good.txt -o out.csv.gz", &[".jsonl"]);
+    sandbox.fails("augment good.txt -o out.xlsx", &[".jsonl"]);
+}
+
+#[test]
+fn a_compressed_output_is_read_back() {
+    let sandbox = Sandbox::with_scorer();
+    sandbox.ok("augment good.txt -o out.csv");
+    sandbox.ok("augment good.txt -o out.csv.gz");
+    const GZIP_MAGIC: [u8; 2] = [0x1F, 0x8B];
+    assert!(std::fs::read(sandbox.path("out.csv.gz")).unwrap().starts_with(&GZIP_MAGIC));
+    assert_eq!(sandbox.ok("score scorer out.csv.gz").out, sandbox.ok("score scorer out.csv").out);
 }
