@@ -8,7 +8,7 @@ use lexassoc_files::{Error, Input, Place, Result};
 
 use crate::chunks::{Chunk, Chunker, Next};
 use crate::findings::BadRecord;
-use crate::formats::reader::{Reader, State, cut_off};
+use crate::formats::reader::{Reader, State, cut_off, record_start};
 use crate::limits::Limits;
 use crate::units::{Problem, Units};
 
@@ -176,8 +176,7 @@ fn records<'a>(
     mark: Option<&'static str>,
 ) -> impl Iterator<Item = Range<usize>> + 'a {
     let starts = mark.into_iter().flat_map(move |mark| {
-        memchr::memmem::find_iter(bytes, mark.as_bytes())
-            .map(move |at| at + usize::from(mark.starts_with('\n')))
+        memchr::memmem::find_iter(bytes, mark.as_bytes()).map(move |at| record_start(mark, at))
     });
     let mut start = 0;
     starts.chain([bytes.len()]).map(move |end| std::mem::replace(&mut start, end)..end)

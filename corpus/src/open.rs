@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use lexassoc_files::decode::{Compression, Peeked, Stream};
 use lexassoc_files::table::{Table, TableLimits, Wanted, seekable};
-use lexassoc_files::{Error, Input, Monitor, Result, TextFile};
+use lexassoc_files::{Error, Input, Monitor, Result, TextFile, disk};
 
 use crate::archive::{self, Growth, Listed, Member, Packed, Reopen};
 use crate::chunks::Chunker;
@@ -228,9 +228,7 @@ fn reopen_tar(input: &Input, stream: Stream, growth: &Growth, window_bytes: u64)
             Ok(Packed::Tar(stored.decompress(&input, window_bytes)?.stream))
         }));
     }
-    let folder = std::env::temp_dir();
-    let mut copy = tempfile::tempfile_in(&folder).map_err(Error::io("write to", &folder))?;
-    io::copy(&mut growth.unpacked(stream), &mut copy).map_err(Error::io("copy", &input.path))?;
+    let copy = disk::copy_to_unnamed(growth.unpacked(stream), &input.path)?;
     Ok(Box::new(move |_| {
         let copy = (&copy).rewind().and_then(|()| copy.try_clone());
         Ok(Packed::Tar(Box::new(copy.map_err(Error::io("read", &input.path))?)))

@@ -67,6 +67,14 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     add_name("write", to, || fs::copy(from, to).map(drop))
 }
 
+/// Saves the rest of `source`'s stream to a file that has no name, for a reader that must seek.
+pub fn copy_to_unnamed(mut stream: impl io::Read, source: &Path) -> Result<File> {
+    let folder = std::env::temp_dir();
+    let mut copy = tempfile::tempfile_in(&folder).map_err(Error::io("write to", &folder))?;
+    io::copy(&mut stream, &mut copy).map_err(Error::io("copy", source))?;
+    Ok(copy)
+}
+
 /// Frees a temporary file's space early. If that fails, it goes with its folder.
 pub fn discard(path: &Path) {
     let _ = fs::remove_file(path);

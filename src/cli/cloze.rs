@@ -46,12 +46,8 @@ impl ClozeCommand {
         let file = self.files.file(&self.stories);
         let load = || match &self.scorer {
             Some(path) => Scorer::open(path).map(|scorer| (Some(scorer), None)),
-            None => {
-                let file = self.lexicon.file(&self.files);
-                let lexicon =
-                    file.map_or_else(|| Ok(Lexicon::vader()), |file| Lexicon::read(&file));
-                lexicon.map(|lexicon| (None, Some(lexicon)))
-            }
+            None => Lexicon::read_or_vader(self.lexicon.file(&self.files).as_ref())
+                .map(|lexicon| (None, Some(lexicon))),
         };
         let (stories, loaded) = rayon::join(|| cloze::read_stories(&file), load);
         let (stories, (scorer, lexicon)) = (stories?, loaded?);

@@ -91,9 +91,9 @@ impl TightnessCommand {
                 Err(error) => failures.push(error.into()),
             }
         }
-        let given = Vec::from_iter(options.text_field.clone());
         let outcome = |input| {
-            let (mut outcome, rows) = (Outcome::default(), Some(QueryKind::Text.wanted(&given)));
+            let (mut outcome, rows) =
+                (Outcome::default(), Some(QueryKind::Text.wanted(options.text_field.as_slice())));
             let Ok(()) =
                 for_each_file::<Infallible>(input, &options, rows, &notes(), |file, content| {
                     let failure =
@@ -129,7 +129,6 @@ impl TightnessCommand {
         scorers: &(impl Fn() -> TextScorer<'m> + Sync),
         outcome: &mut Outcome,
     ) -> crate::Result<()> {
-        let given = Vec::from_iter(options.text_field.clone());
         let of_file = |answer| ScoredText { file: file.into(), answer };
         match content {
             Content::Unreadable(error) => return Err(error.into()),
@@ -139,7 +138,8 @@ impl TightnessCommand {
                 outcome.scored.push(InRow { id: None, answer, columns: Vec::new() });
             }
             Content::Table(table) => {
-                let mut table = QueryTable::new(*table, QueryKind::Text, &given)?;
+                let mut table =
+                    QueryTable::new(*table, QueryKind::Text, options.text_field.as_slice())?;
                 while let Some(rows) = table.next_rows()? {
                     let score = |scorer: &mut _, index| {
                         let answer =

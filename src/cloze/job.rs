@@ -59,7 +59,7 @@ impl TrainingData {
         for file in &self.unlabelled {
             unlabelled.extend(read_whole_stories(file)?);
         }
-        let lexicon = self.lexicon.as_ref().map_or_else(|| Ok(Lexicon::vader()), Lexicon::read)?;
+        let lexicon = Lexicon::read_or_vader(self.lexicon.as_ref())?;
         let (scorer, training) = train(model, &labelled, &unlabelled, lexicon, options, monitor)?;
         scorer.save(Saved::create(output, &inputs)?).map(|()| training)
     }

@@ -34,6 +34,11 @@ impl Lexicon {
         Self::new(entries.collect())
     }
 
+    /// The lexicon in `file` or, without one, VADER's.
+    pub fn read_or_vader(file: Option<&TextFile>) -> Result<Self> {
+        file.map_or_else(|| Ok(Self::vader()), Self::read)
+    }
+
     /// Reads a table of words and values, such as VADER's file, or MPQA's `.tff`.
     pub fn read(file: &TextFile) -> Result<Self> {
         let loaded = file.load()?;

@@ -1,4 +1,4 @@
-//! English stems, by Snowball: the one kind of morphology here.
+//! English stems, by Snowball, for a trained scorer's terms.
 
 use hashbrown::HashMap;
 use rust_stemmers::{Algorithm, Stemmer};

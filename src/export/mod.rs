@@ -81,30 +81,22 @@ pub fn export(matrix: &Matrix, format: ExportFormat, path: &Path, force: bool) -
         ExportFormat::Npz | ExportFormat::Mtx => (path.into(), Some(list_path(path))),
         ExportFormat::Parquet | ExportFormat::Tsv => (path.into(), None),
     };
-    let write = || {
-        let mut file = Saved::create(&matrix_path, &matrix.model.files())?;
-        let vocabulary = list_path.filter(|_| file.staging().is_some());
-        if let Some(list_path) = &vocabulary {
-            let list = word_list(matrix, format == ExportFormat::Glove)?;
-            check_not_shared(list_path, &list, &matrix_path)?;
-            file.add_companion(list_path, &list, force)?;
-        }
-        file.flushing(|file| match format {
-            ExportFormat::Npz => npz::write(matrix, file),
-            ExportFormat::Parquet => parquet::write(matrix, file),
-            ExportFormat::Mtx => records::mtx(matrix, file),
-            ExportFormat::Tsv => records::tsv(matrix, file),
-            ExportFormat::Glove => records::glove(matrix, file),
-        })?;
-        file.finish()?;
-        Ok(vocabulary)
-    };
-    write().map(|vocabulary| Exported {
-        matrix: matrix_path,
-        vocabulary,
-        words: matrix.words,
-        pairs: matrix.pairs,
-    })
+    let mut file = Saved::create(&matrix_path, &matrix.model.files())?;
+    let vocabulary = list_path.filter(|_| file.staging().is_some());
+    if let Some(list_path) = &vocabulary {
+        let list = word_list(matrix, format == ExportFormat::Glove)?;
+        check_not_shared(list_path, &list, &matrix_path)?;
+        file.add_companion(list_path, &list, force)?;
+    }
+    file.flushing(|file| match format {
+        ExportFormat::Npz => npz::write(matrix, file),
+        ExportFormat::Parquet => parquet::write(matrix, file),
+        ExportFormat::Mtx => records::mtx(matrix, file),
+        ExportFormat::Tsv => records::tsv(matrix, file),
+        ExportFormat::Glove => records::glove(matrix, file),
+    })?;
+    file.finish()?;
+    Ok(Exported { matrix: matrix_path, vocabulary, words: matrix.words, pairs: matrix.pairs })
 }
 
 /// `x.npz` and `x.mtx.gz` have `x.vocab.txt`. Any other ending is part of the name, and stays.

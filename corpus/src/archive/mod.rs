@@ -1,4 +1,4 @@
-//! zip and tar, read as folders. Nothing is unpacked to disk.
+//! zip and tar, read as folders. Only one from a pipe or from another archive is copied to disk.
 
 mod entries;
 mod growth;

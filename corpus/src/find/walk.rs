@@ -44,8 +44,9 @@ pub(crate) fn files(
     let (mut roots, mut once) = (Vec::new(), Once::default());
     for path in paths {
         if !path.is_dir() {
-            once.linked.extend(path.metadata().iter().map(identity));
-            once.taken.extend(path.metadata().iter().map(identity));
+            let named = path.metadata().ok().as_ref().map(identity);
+            once.linked.extend(named);
+            once.taken.extend(named);
             roots.push(Root::File(Input::named(path)?));
             continue;
         }

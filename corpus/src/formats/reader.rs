@@ -32,8 +32,7 @@ pub(crate) trait Reader: Send + Sync {
     /// `whole_documents`, between documents. By default, that is where a record starts.
     fn boundary(&self, bytes: &[u8], _whole_documents: bool) -> Option<usize> {
         let mark = self.record_mark()?;
-        memchr::memmem::rfind(bytes, mark.as_bytes())
-            .map(|at| at + usize::from(mark.starts_with('\n')))
+        memchr::memmem::rfind(bytes, mark.as_bytes()).map(|at| record_start(mark, at))
     }
 
     /// Failing that, the last place where the same parser can stop and go on. Formats without one
@@ -56,6 +55,11 @@ pub(crate) trait Reader: Send + Sync {
     /// Writes the paragraphs of a record, or of a chunk, to `out`. `out.at` is where that starts in
     /// its chunk, and the reader may move it on.
     fn parse(&self, text: &str, state: &mut State, out: &mut Units) -> Result<(), Problem>;
+}
+
+/// Where the record starts whose `mark` is `at` this place.
+pub(crate) fn record_start(mark: &str, at: usize) -> usize {
+    at + usize::from(mark.starts_with('\n'))
 }
 
 /// The end of the last `marker`.

@@ -156,17 +156,14 @@ impl Delimited {
 
         let skipped = title_rows + usize::from(header.is_some());
         let first = (skipped < sample.rows.len()).then(|| sample.rows.get(skipped));
-        // R's `write.table` leaves the row numbers' column out of its header.
-        if let (Some(names), Some(first)) = (&mut heading.names, first)
-            && first.width() == sample.rows.get(title_rows).cells().len() + 1
-            && first.cell(0) == "1"
-        {
-            names.insert(0, String::new());
-        }
-        // An empty name at the header's end is a column if the first row fills it.
         if let (Some(names), Some(first)) = (&mut heading.names, first) {
-            let unnamed = first.width().min(sample.rows.get(title_rows).cells().len());
-            names.resize(names.len().max(unnamed), String::new());
+            let header_cells = sample.rows.get(title_rows).cells().len();
+            // R's `write.table` leaves the row numbers' column out of its header.
+            if first.width() == header_cells + 1 && first.cell(0) == "1" {
+                names.insert(0, String::new());
+            }
+            // An empty name at the header's end is a column if the first row fills it.
+            names.resize(names.len().max(first.width().min(header_cells)), String::new());
         }
         let width = heading.names.as_ref().map(Vec::len).or(first.map(|row| row.width()));
         let (bytes, lines) = skipped.checked_sub(1).map_or((0, 0), |last| sample.ends[last]);

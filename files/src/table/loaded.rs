@@ -80,12 +80,7 @@ impl Table<'_> {
         for column in columns.iter().filter(|column| column.required) {
             self.require(column, "Add or fix the header")?;
         }
-        let rows = self.all_rows()?;
-        if rows.is_empty() {
-            return Err(self
-                .file()
-                .error(None, "it has a header and no rows. Is it the right file?"));
-        }
+        let rows = self.required_rows()?;
         let places = columns.each_ref().map(|column| self.find(column));
         let named = rows.iter().map(|row| {
             let cells = places.map(|place| place.map_or("", |place| row.value(place)).to_owned());

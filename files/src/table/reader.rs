@@ -1,7 +1,7 @@
 //! A table of any format, as a stream of rows.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 
 use super::columns::Column;
 use super::delimited::Delimited;
@@ -13,7 +13,7 @@ use super::rows::Rows;
 use super::workbook;
 use crate::decode::{self, Peeked, Stream};
 use crate::text::{MAX_FILE_BYTES, TextBuffer};
-use crate::{Error, Input, Place, Result, TextFile};
+use crate::{Error, Input, Place, Result, TextFile, disk};
 
 /// About how much of a Parquet file or a workbook is handed on at once.
 const BATCH_BYTES: usize = 256 << 10;
@@ -275,6 +275,17 @@ impl<'a> Table<'a> {
         Ok(all)
     }
 
+    /// The same for a table with a header, which must have a row under it.
+    pub fn required_rows(&mut self) -> Result<Rows> {
+        let rows = self.all_rows()?;
+        if rows.is_empty() {
+            return Err(self
+                .file
+                .error(None, "it has a header and no rows. Is it the right file?"));
+        }
+        Ok(rows)
+    }
+
     /// The numbers in one column of `rows`. Every cell must hold one.
     pub fn numbers(&self, rows: &Rows, column: usize) -> Result<Vec<f64>> {
         let name =
@@ -290,7 +301,7 @@ impl<'a> Table<'a> {
 /// Parquet files and workbooks are read from their ends, so a stream is first saved to a file that
 /// has no name.
 #[doc(hidden)]
-pub fn seekable(file: &TextFile, mut bytes: Peeked) -> Result<File> {
+pub fn seekable(file: &TextFile, bytes: Peeked) -> Result<File> {
     let is_same = |stored: &File| {
         let mut head = Vec::new();
         stored.take(bytes.head.len() as u64).read_to_end(&mut head).is_ok() && head == bytes.head
@@ -300,8 +311,5 @@ pub fn seekable(file: &TextFile, mut bytes: Peeked) -> Result<File> {
     if let Some(stored) = stored.filter(is_same) {
         return Ok(stored);
     }
-    let folder = std::env::temp_dir();
-    let mut copy = tempfile::tempfile_in(&folder).map_err(Error::io("write to", &folder))?;
-    io::copy(&mut bytes.stream, &mut copy).map_err(Error::io("copy", &file.path))?;
-    Ok(copy)
+    disk::copy_to_unnamed(bytes.stream, &file.path)
 }

@@ -15,7 +15,7 @@ use lexassoc_files::{Saved, TextFile};
 
 const FORMAT_NAME: &str = "lexassoc-cloze-scorer";
 /// Weights mean nothing apart from the code that computes their features, so a change to that code
-/// needs a new version, and the old one kept. From version 2, a lexicon has stems.
+/// needs a new version, and the old one kept. Versions 1 and 2 have the same features.
 const FORMAT_VERSION: u32 = 2;
 
 /// A trained Story Cloze scorer. Its file is JSON, with the weights by name.

@@ -123,13 +123,7 @@ impl StoryColumns {
 }
 
 fn of_rows(table: &mut Table, layout: &StoryColumns, labels: Labels) -> Result<Vec<Told>> {
-    let rows = table.all_rows()?;
-    if rows.is_empty() {
-        return Err(table
-            .file()
-            .error(None, "it has a header and no rows. Is it the right file?")
-            .into());
-    }
+    let rows = table.required_rows()?;
     let [id, source, kind, ending] = [ID, SOURCE, KIND, ENDING].map(|column| table.find(&column));
     let [label, rating] =
         [LABEL, RATING].map(|column| table.find(&column).filter(|_| labels == Labels::Read));
