@@ -28,7 +28,9 @@ test-python: $(VENV)/ready
 	$(DEVELOP)
 	$(VENV)/bin/pytest -q -rs python
 
-lint: $(VENV)/ready
+# It needs Node too.
+lint: $(VENV)/ready node_modules/ready
+	npm run --silent lint
 	cargo fmt --all --check
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(VENV)/bin/ruff check
@@ -64,6 +66,10 @@ story-bench: $(VENV)/torch
 
 $(VENV)/torch: $(VENV)/ready
 	$(VENV)/bin/pip install -q torch transformers
+	touch $@
+
+node_modules/ready: package.json
+	npm install --silent --no-package-lock --no-audit --no-fund
 	touch $@
 
 binary:

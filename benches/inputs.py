@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import apart
+from timing import Cost, apart, once, timer
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,15 @@ class Bench:
     binary: Path
     corpus: Path
     folder: Path
+
+    def builder(self, source: Path, *flags: object) -> Callable[[], Cost]:
+        """Times one build each time that it is called."""
+        output = self.folder / "output"
+        return timer([self.binary, "build", source, "-o", output, *flags], output)
+
+    def model(self, name: str, source: Path, *flags: object) -> Path:
+        once([self.binary, "build", source, "-o", self.folder / name, *flags], self.folder / name)
+        return self.folder / name
 
     def lines(self) -> Iterator[str]:
         with self.corpus.open(encoding="utf-8") as file:
@@ -53,6 +62,12 @@ class Bench:
                 path.write_text("\n".join(share) + "\n")
 
         return self.made(f"in-{files}-files", write)
+
+    def dated(self) -> Path:
+        """The corpus as JSON Lines, spread evenly over twenty years."""
+        documents = enumerate(self.documents())
+        records = ({"text": "\n".join(d), "date": f"{2001 + n % 20}-01-01"} for n, d in documents)
+        return self.text("dated.jsonl", (json.dumps(record) + "\n" for record in records))
 
     def small(self) -> Path:
         with self.corpus.open(encoding="utf-8") as file:

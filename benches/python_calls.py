@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import statistics
 import subprocess
 import sys
 import warnings
@@ -10,26 +9,21 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from timing import apart, call, duration, process, remove, row, table
+from timing import Cost, apart, call, duration, in_turns, install, process, remove, row, table
 
 from inputs import Bench
 
 
-def install(*packages: str) -> None:
-    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *packages], check=True)
-
-
-def in_turns(builds: dict[str, Callable[[], object]], output: Path) -> None:
+def compare_builds(builds: dict[str, Callable[[], object]], output: Path) -> None:
     """Times calls that write `output`, each against the first."""
 
-    def timed(build: Callable[[], object]) -> float:
+    def timed(build: Callable[[], object]) -> Cost:
         remove(output)
-        return call(build, runs=1)
+        return Cost(call(build, runs=1))
 
-    rounds = [[timed(build) for build in builds.values()] for _ in range(5)]
-    medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
-    for name, seconds in zip(builds, medians, strict=True):
-        row(name, f"{duration(seconds)}: {seconds / medians[0]:.2f}×")
+    costs = in_turns([functools.partial(timed, build) for build in builds.values()], rounds=5)
+    for name, cost in zip(builds, costs, strict=True):
+        row(name, f"{duration(cost.seconds)}: {cost.seconds / costs[0].seconds:.2f}×")
 
 
 @apart
@@ -63,7 +57,7 @@ def python(bench: Bench) -> None:
         "`str.split` on every line, and no build": lambda: sum(map(len, split())),
         "`build` from a generator that does that": build(split),
     }
-    in_turns(builds, output)
+    compare_builds(builds, output)
     lists.clear()
     model = lexassoc.Model(output)
     words = bench.word_pairs(5_000_000).read_text().split()
@@ -121,7 +115,7 @@ def dask(bench: Bench) -> None:
             "two threads": lambda: build(threads=2),
             "two one-thread Dask workers": lambda: build(client=client),
         }
-        in_turns(builds, output)
+        compare_builds(builds, output)
 
 
 SECTIONS = [python, topics, dask]

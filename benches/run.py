@@ -2,7 +2,7 @@
 
 CORPUS  a corpus with one paragraph a line (default: wiki50, made from ../shared)
 PEER    a command with {corpus} and {output} in it (default: MKL, from ../shared)
-ONLY    the sections to run (default: build queries python), or "all"
+ONLY    the sections to run (default: build spans queries python), or "all"
 """
 
 import os
@@ -14,9 +14,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 import python_calls
+import text
 from chart import chart
 from scale import scale
-from timing import Command, Cost, duration, median, once, process, row, table
+from timing import Command, Cost, duration, in_turns, install, once, process, row, table, timer
 
 from inputs import Bench
 
@@ -39,35 +40,23 @@ def peer(bench: Bench, corpus: Path, name: str = "MKL") -> Command | None:
         return ["sh", "-c", template]
     if not SHARED.is_dir():
         return None
-    python_calls.install(*PEERS[name])
+    install(*PEERS[name])
     return [sys.executable, SHARED / "tools/peers.py", name.lower(), corpus, output]
 
 
 def built(bench: Bench, source: Path, *flags: object, runs: int = 3) -> Cost:
-    output = bench.folder / "output"
-    return process([bench.binary, "build", source, "-o", output, *flags], output, runs)
-
-
-def model(bench: Bench, name: str, source: Path) -> Path:
-    subprocess.run(
-        [bench.binary, "build", source, "-qo", bench.folder / name, "--force"], check=True
-    )
-    return bench.folder / name
+    return in_turns([bench.builder(source, *flags)], runs)[0]
 
 
 def beside_peer(bench: Bench, name: str, corpus: Path, rounds: int) -> None:
-    """The peer and both builds take turns, so that all meet the same noise."""
     command = peer(bench, corpus)
-    theirs, bare, full = [], [], []
-    for _ in range(rounds):
-        theirs += [once(command)] if command else []
-        bare.append(built(bench, corpus, "--no-counts", runs=2))
-        full.append(built(bench, corpus, runs=2))
+    timers = [bench.builder(corpus, "--no-counts"), bench.builder(corpus)]
+    bare, full, *theirs = in_turns(timers + ([timer(command)] if command else []), rounds)
 
     def cell(ours: Cost) -> str:
-        return f"{ours}: **{median(theirs).seconds / ours.seconds:.1f}×**" if theirs else str(ours)
+        return f"{ours}: **{theirs[0].seconds / ours.seconds:.1f}×**" if theirs else str(ours)
 
-    row(name, median(theirs) if theirs else "set PEER", cell(median(bare)), cell(median(full)))
+    row(name, theirs[0] if theirs else "set PEER", cell(bare), cell(full))
 
 
 def build(bench: Bench) -> None:
@@ -102,7 +91,7 @@ def shapes(bench: Bench) -> None:
 
 def variants(bench: Bench) -> None:
     table("Build", "Cost", "Against the default, in turns")
-    halves = [model(bench, path.stem, path) for path in bench.split(2).glob("*/*")]
+    halves = [bench.model(path.stem, path) for path in bench.split(2).glob("*/*")]
     build, corpus = [bench.binary, "build"], bench.corpus
     commands: dict[str, Command] = {
         "`--threads 1`": [*build, corpus, "--threads", 1],
@@ -114,10 +103,8 @@ def variants(bench: Bench) -> None:
         commands["from the raw `.zst` files"] = [*build, SHARED / "data/corpus"]
     output = bench.folder / "output"
     for name, command in commands.items():
-        turns = [
-            (once([*command, "-o", output], output), built(bench, corpus, runs=1)) for _ in range(7)
-        ]
-        cost, default = map(median, zip(*turns, strict=True))
+        timers = [timer([*command, "-o", output], output), bench.builder(corpus)]
+        cost, default = in_turns(timers, rounds=5)
         row(name, cost, f"{cost.seconds / default.seconds:.2f}×")
     row("the first 1 MB", built(bench, bench.small(), runs=9), "")
 
@@ -127,8 +114,7 @@ def readers(bench: Bench) -> None:
     for name, path in bench.formats():
         # With one word kept, next to nothing is left to do after reading.
         reading = built(bench, path, "--no-counts", "--max-words", 1, runs=1)
-        turns = [(built(bench, path, runs=1), built(bench, bench.corpus, runs=1)) for _ in range(2)]
-        cost, plain = map(median, zip(*turns, strict=True))
+        cost, plain = in_turns([bench.builder(path), bench.builder(bench.corpus)], rounds=2)
         size = path.stat().st_size / 1e6
         row(
             name,
@@ -141,7 +127,7 @@ def readers(bench: Bench) -> None:
 
 def queries(bench: Bench) -> None:
     table("Command, as a whole process", "Model of the first 1 MB", "Model of the corpus")
-    models = [model(bench, "small-model", bench.small()), model(bench, "model", bench.corpus)]
+    models = [bench.model("small-model", bench.small()), bench.model("model", bench.corpus)]
     pairs, output = bench.word_pairs(5_000_000), bench.folder / "output"
     listed = subprocess.check_output([bench.binary, "info", models[0], "--top", "999"], text=True)
     words = [line.split()[0] for line in listed.split("\nword ")[1].splitlines()[1:]]
@@ -207,9 +193,9 @@ def main() -> None:
             section.__name__: section
             for section in (build, peers, variants, shapes, readers, queries, scale)
         },
-        **{section.__name__: section for section in python_calls.SECTIONS},
+        **{section.__name__: section for section in (*python_calls.SECTIONS, *text.SECTIONS)},
     }
-    wanted = (os.environ.get("ONLY") or "build queries python").split()
+    wanted = (os.environ.get("ONLY") or "build spans queries python").split()
     for name in sections if wanted == ["all"] else wanted:
         if name not in sections:
             sys.exit(f"ONLY={name}: the sections are {', '.join(sections)} and all")

@@ -1,4 +1,4 @@
-"""Builds of 8 and 50 times the corpus in 4 GB. It needs ../shared, and about 30 GB of disk."""
+"""Builds of 8 and 50 times the corpus in 4 GB. It needs ../shared, and about 50 GB of disk."""
 
 import contextlib
 import subprocess
@@ -47,5 +47,5 @@ def scale(bench: Bench) -> None:
     table("Copies", "Flags", "Cost", "A copy", "Text", "Temporary", "Model")
     for copies in (1, 8, 50):
         corpus = bench.made(f"copies-{copies}", partial(grow, bench.corpus, copies))
-        for flags in (["--no-counts"], []):
+        for flags in (["--no-counts"], [], ["--index"]):
             measure(bench, corpus, copies, flags)

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 Command = Sequence[object]
@@ -19,7 +19,8 @@ Command = Sequence[object]
 @dataclass(frozen=True)
 class Cost:
     seconds: float
-    peak_bytes: int
+    peak_bytes: int = 0
+    cpu_seconds: float = 0
 
     def __str__(self) -> str:
         return f"{duration(self.seconds)}, {self.peak_bytes / 1e6:,.0f} MB"
@@ -72,11 +73,13 @@ def once(command: Command, output: Path | None = None) -> Cost:
         if child.returncode:
             errors.seek(0)
             raise SystemExit(f"{command} failed: {errors.read().decode()}")
-    return Cost(seconds, usage.ru_maxrss * (1 if os.uname().sysname == "Darwin" else 1024))
+    peak = usage.ru_maxrss * (1 if os.uname().sysname == "Darwin" else 1024)
+    return Cost(seconds, peak, usage.ru_utime + usage.ru_stime)
 
 
 def median(costs: Sequence[Cost]) -> Cost:
-    return Cost(statistics.median(c.seconds for c in costs), max(c.peak_bytes for c in costs))
+    seconds, peaks, cpu_seconds = zip(*map(astuple, costs), strict=True)
+    return Cost(statistics.median(seconds), max(peaks), statistics.median(cpu_seconds))
 
 
 def process(command: Command, output: Path | None = None, runs: int = 3) -> Cost:
@@ -90,3 +93,17 @@ def call(work: Callable[[], object], runs: int = 3) -> float:
         return time.perf_counter() - start
 
     return statistics.median(timed() for _ in range(runs))
+
+
+def in_turns(timers: Sequence[Callable[[], Cost]], rounds: int) -> list[Cost]:
+    """The median of each timer. They take turns, so that all meet the same noise."""
+    results = [[timer() for timer in timers] for _ in range(rounds)]
+    return [median(costs) for costs in zip(*results, strict=True)]
+
+
+def timer(command: Command, output: Path | None = None) -> Callable[[], Cost]:
+    return lambda: once(command, output)
+
+
+def install(*packages: str) -> None:
+    subprocess.run([sys.executable, "-m", "pip", "install", "-q", *packages], check=True)

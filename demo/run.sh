@@ -7,39 +7,34 @@ here=$(dirname "$0")
 show() {
     printf '\n$ lexassoc'
     for argument in "$@"; do
-        if [[ $argument == *" "* ]]; then printf ' "%s"' "$argument"; else printf ' %s' "$argument"; fi
+        if [[ $argument == *[\ \*\|]* ]]; then printf ' "%s"' "$argument"; else printf ' %s' "$argument"; fi
     done
     printf '\n'
     "$binary" "$@"
 }
 
-# A small corpus has few words that reach the default minimum count.
-min_count=5
-if [[ -z $corpus || ! -e $corpus ]] || (($(du -skL "$corpus" | cut -f1) < 500)); then min_count=2; fi
-show build "${corpus:-$here/corpus.txt}" -o "$model" --force --min-count "$min_count"
+# A small corpus has few words that reach the default minimum count, and needs few dimensions.
+min_count=5 dimensions=300
+if [[ -z $corpus || ! -e $corpus ]] || (($(du -skL "$corpus" | cut -f1) < 500)); then min_count=2 dimensions=20; fi
+show build "${corpus:-$here/corpus.txt}" -o "$model" --force --index --min-count "$min_count"
+show vectors "$model" --dimensions "$dimensions"
 
 if [[ -z $corpus ]]; then
-    show pair "$model" doctor hospital
-    show pair "$model" doctor guitar
     show neighbors "$model" coffee -k 5
-    show neighbors "$model" storm -k 5
+    show pair "$model" doctor "hospital|ward" --measure pnpmi,logdice
+    show concordance "$model" "cup* of" -n 4
+    show collocates "$model" doctor -k 4
+    show similar "$model" guitar -k 4
     show cohesion "$model" "The nurse called a doctor." "The patient was in hospital." --explain -k 3
-    show cohesion "$model" "The nurse called a doctor." "The band played a song."
 else
-    # The most frequent words that have neighbours and are no stop words.
-    cues=() partners=()
-    while read -r word _; do
-        [[ $("$binary" cohesion "$model" --json -- "$word" "$word") == *'"sum":1'* ]] || continue
-        partner=$("$binary" neighbors "$model" -k 1 --json -- "$word" | cut -d'"' -f4)
-        [[ -n $partner ]] && cues+=("$word") && partners+=("$partner")
-        ((${#cues[@]} < 2)) || break
-    done < <("$binary" info "$model" --top 300 | sed '1,/^word  *paragraphs/d')
-    if ((${#cues[@]} > 0)); then
-        show pair "$model" "${cues[0]}" "${partners[0]}"
-        for cue in "${cues[@]}"; do show neighbors "$model" "$cue" -k 5; done
-        show cohesion "$model" "${cues[*]}" "${partners[*]}" --explain -k 3
-    fi
+    read -ra subjects < <("$binary" info "$model" | sed -n 's/^subjects  *//p' | tr -d ,) || subjects=()
+    for word in "${subjects[@]:0:2}"; do show neighbors "$model" "$word" -k 5; done
+    for word in "${subjects[@]:0:1}"; do
+        show collocates "$model" "$word" -k 5
+        show concordance "$model" "$word" -n 5 --sample
+        show similar "$model" "$word" -k 5
+    done
 fi
-
 show cloze "$model" "$here/stories.csv" --explain picnic
-show cloze "$model" "$here/stories.csv"
+
+printf 'To explore this model in a browser:\n\n    %q serve %q\n' "$binary" "$model"

@@ -101,9 +101,11 @@ fn rating_column(table: &Table, rows: &Rows, words: [usize; 2]) -> Result<usize>
 pub fn evaluate(model: &Model, rated: &[RatedPair], measure: &Measure) -> Result<Evaluation> {
     let queries: Vec<_> =
         rated.iter().map(|pair| pair.words.each_ref().map(String::as_str)).collect();
-    let pairs = Resolver::new(model).pairs(&queries)?;
-    let is_known = |pair: &Pair| pair.terms.iter().all(|term| term.known().is_some());
-    // Known words have no score only if they never meet, which ranks last.
+    let pairs = Resolver::new(model).pairs_for(&queries, &[*measure])?;
+    let is_known = |pair: &Pair| pair.terms.iter().all(|term| term.is_known());
+    // Known words have no score only if they never meet, which ranks last. A phrase has no vector.
+    let is_known =
+        |pair: &Pair| is_known(pair) && (pair.cosine.is_some() || !measure.kind().needs_vectors());
     let score = |pair| if is_known(pair) { pair.score(measure).unwrap_or(f64::MIN) } else { 0.0 };
     let spearman = |only_known: bool| {
         let kept = pairs.iter().zip(rated).filter(|(pair, _)| !only_known || is_known(pair));

@@ -1,7 +1,9 @@
 //! How often words occur.
 
+use std::cmp::Reverse;
+
 use lexassoc_files::named_enum;
-use lexassoc_model::{Model, Term, WordId};
+use lexassoc_model::{Model, Occurrences, Subcorpus, Term, WordId};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -43,13 +45,26 @@ pub struct Frequency<'a> {
 }
 
 impl<'a> Frequency<'a> {
-    /// Looks up one word.
+    /// Looks up one word or, with an index, any item.
     pub fn new(model: &Model, item: &'a str) -> Result<Self> {
         Self::of(model, item, model.term(item)?)
     }
 
     /// Describes a query that has been looked up.
     pub fn of(model: &Model, item: &'a str, term: Term) -> Result<Self> {
+        Self::within(&model.whole(), item, term)
+    }
+
+    /// The same in a part of a corpus. `term` is what the whole model makes of the query.
+    #[inline]
+    pub fn within(text: &Subcorpus, item: &'a str, term: Term) -> Result<Self> {
+        let model = text.model();
+        if model.has_index()
+            && (!text.is_whole() || term.id().is_none())
+            && let (term, Some(_), found) = text.look_up(item)?
+        {
+            return Ok(Self::counted(text, item, term, found));
+        }
         let status = match term {
             Term::Known(_) => WordStatus::Known,
             Term::Rare(_) => WordStatus::TooRare,
@@ -66,18 +81,45 @@ impl<'a> Frequency<'a> {
         Ok(Self { item, tokens, paragraphs, per_million, status })
     }
 
+    fn counted(
+        text: &Subcorpus,
+        item: &'a str,
+        term: Term,
+        Occurrences { tokens, paragraphs, .. }: Occurrences,
+    ) -> Self {
+        let status = match tokens {
+            0 => WordStatus::UnknownWord,
+            _ if term.is_known() => WordStatus::Known,
+            _ => WordStatus::TooRare,
+        };
+        let per_million = Some(tokens as f64 * 1e6 / text.size().tokens as f64);
+        Self { item, tokens: Some(tokens), paragraphs: Some(paragraphs), per_million, status }
+    }
+
     /// Every word of the vocabulary, by falling tokens, ties by paragraphs and then by bytes.
     pub fn all(model: &'a Model) -> Result<impl ExactSizeIterator<Item = Result<Self>>> {
-        let ranked = model.ids().map(|id| Ok((std::cmp::Reverse(model.token_count(id)?), id)));
-        let mut ranked: Vec<(_, WordId)> = ranked.collect::<Result<_>>()?;
+        Self::all_within(model.whole())
+    }
+
+    /// The same in a part of a corpus.
+    pub fn all_within(text: Subcorpus<'a>) -> Result<impl ExactSizeIterator<Item = Result<Self>>> {
+        let mut ranked = Vec::new();
+        for word in text.words()? {
+            let (id, found) = word?;
+            if text.term_of_word(id, found.paragraphs)? != Term::Unknown {
+                ranked.push((Reverse(found.tokens), text.rank(id)?, id));
+            }
+        }
         ranked.sort();
-        Ok(ranked.into_iter().map(|(_, id)| {
-            let is_known = id.index() < model.totals().words;
-            Self::of(
-                model,
-                model.word(id)?,
-                if is_known { Term::Known(id) } else { Term::Rare(id) },
-            )
-        }))
+        let describe = move |id: WordId| {
+            let (model, found) = (text.model(), text.count_word(id)?);
+            let (word, term) = (model.word(id)?, text.term_of_word(id, found.paragraphs)?);
+            if text.is_whole() {
+                Self::of(model, word, term)
+            } else {
+                Ok(Self::counted(&text, word, term, found))
+            }
+        };
+        Ok(ranked.into_iter().map(move |(_, _, id)| describe(id)))
     }
 }

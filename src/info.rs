@@ -27,6 +27,15 @@ pub struct Info {
     /// The language whose stop list the scorers use.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stop_list: Option<Language>,
+    /// Whether it has an index, and so holds its corpus's text.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub index: bool,
+    /// The fields of the index.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fields: Option<Vec<String>>,
+    /// The length of its word vectors, if it has any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dimensions: Option<usize>,
     /// The size of its parts.
     pub bytes: u64,
     /// The version of its format.
@@ -42,10 +51,13 @@ impl Info {
     /// Describes an open model.
     pub fn of_model(model: &Model) -> Self {
         let stop_list = Some(model.language()).filter(|language| !language.stop_list().is_empty());
-        Self { stop_list, ..Self::of(model.manifest()) }
+        let fields = model.index("").and_then(|index| index.fields()).ok();
+        let fields = fields.map(|names| names.into_iter().map(Into::into).collect());
+        let dimensions = model.vectors("").ok().map(|vectors| vectors.dimensions());
+        Self { stop_list, fields, dimensions, ..Self::of(model.manifest()) }
     }
 
-    /// The same but for the stop list, which depends on the model's words.
+    /// The same but for the stop list, the fields and the dimensions, which are in other parts.
     pub fn of(manifest: &Manifest) -> Self {
         Self {
             totals: manifest.totals,
@@ -58,6 +70,9 @@ impl Info {
             checksum: manifest.identity().into(),
             stop_list: None,
             top: None,
+            index: manifest.has_index(),
+            fields: None,
+            dimensions: None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lexassoc_model::{Measure, MeasureKind, Model, Pair, Status, Term};
+use lexassoc_model::{Measure, MeasureKind, Model, Pair, Resolver, Status, Subcorpus, Term};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -130,7 +130,14 @@ pub fn measures(
 impl<'a> PairAnswer<'a> {
     /// Looks up one pair, with close spellings for a word that the model lacks.
     pub fn new(model: &Model, queries: [&'a str; 2], measures: &[Measure]) -> Result<Self> {
-        let mut answer = Self::of(model, queries, &model.pair(queries[0], queries[1])?, measures)?;
+        Self::within(&model.whole(), queries, measures)
+    }
+
+    /// The same in a part of a corpus.
+    pub fn within(text: &Subcorpus, queries: [&'a str; 2], measures: &[Measure]) -> Result<Self> {
+        let model = text.model();
+        let pair = text.pairs(&mut Resolver::new(model), &[queries], measures)?[0];
+        let mut answer = Self::of(model, queries, &pair, measures)?;
         for unknown in answer.unknown.iter_mut().filter(|unknown| unknown.tokens.is_none()) {
             unknown.suggestions = Some(model.suggest(unknown.word)?);
         }

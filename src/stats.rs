@@ -38,10 +38,14 @@ fn ranks(values: &[f64]) -> Vec<f64> {
 /// assert!((low - 0.4902).abs() < 1e-4 && (high - 0.9433).abs() < 1e-4);
 /// ```
 pub fn interval_95(successes: usize, trials: usize) -> Option<[f64; 2]> {
+    wilson(successes as f64, trials as f64)
+}
+
+/// The same for `k` of `n`, which need not be whole.
+pub(crate) fn wilson(k: f64, n: f64) -> Option<[f64; 2]> {
     const Z: f64 = 1.959_963_984_540_054;
-    let (k, n) = (successes as f64, trials as f64);
     let reach = Z * (k * (n - k) / n + Z * Z / 4.0).sqrt();
-    (trials > 0).then(|| {
+    (n > 0.0).then(|| {
         [-reach, reach].map(|side| ((k + Z * Z / 2.0 + side) / (n + Z * Z)).clamp(0.0, 1.0))
     })
 }

@@ -34,6 +34,12 @@ pub fn summary(built: &Built, output: &Path, elapsed: Duration) -> String {
     if beside.map(|file| file.bytes).sum::<u64>() / TOKEN_BYTES > info.totals.tokens {
         lines.push("The files skipped beside the texts are larger than the texts. If they are the corpus, pick them with `include`".into());
     }
+    if info.index {
+        lines.push(
+            "Its index holds the corpus's text. For a copy without that, use `lexassoc strip`"
+                .into(),
+        );
+    }
     if info.totals.positive_pairs == 0 {
         lines.push(
             "No pair is positive. Add text, or lower `min_count` and `min_pair_count`".into(),

@@ -97,7 +97,7 @@ impl<'s, 'm> Tally<'s, 'm> {
         let mut ids: Vec<_> = self.known.into_iter().collect();
         ids.sort_unstable();
         let mut sum = 0.0;
-        self.scorer.model().for_each_positive_pair(&ids, &ids, |_, _, pnpmi| sum += pnpmi)?;
+        self.scorer.for_each_pair(&ids, &ids, |_, _, score| sum += score)?;
         let words = ids.len() + self.unknown.len();
         Ok(Tightness {
             tightness: (words > 1).then(|| sum / (words * (words - 1) / 2) as f64),

@@ -88,6 +88,12 @@ impl Budget {
         self.per_thread(88)
     }
 
+    /// Reading: a draft of a segment of the index, which is copied as it is written. Two million
+    /// tokens make a segment's list of words a small share of it.
+    pub fn draft_bytes(&self) -> usize {
+        self.per_thread(5).min(9 << 20)
+    }
+
     /// Ids in a batch of paragraphs.
     pub fn batch_ids(&self) -> usize {
         (self.per_thread(100) / 256).clamp(1, 32 << 10)

@@ -7,10 +7,10 @@ use lexassoc_files::{Monitor, disk};
 use lexassoc_model::text::Tokeniser;
 use lexassoc_model::{Manifest, PartKind};
 
-use crate::options::check_thresholds;
+use crate::options::check_options;
 use crate::output::Output;
 use crate::plan::Draft;
-use crate::{Job, Options, Result, count, finish, vocabulary};
+use crate::{Job, Options, Result, count, finish, index, vocabulary};
 
 /// A finished build.
 #[derive(Debug, Clone)]
@@ -31,13 +31,18 @@ impl From<Manifest> for Built {
 
 /// Builds a model of `corpus` in the folder `output`.
 pub fn build(corpus: Corpus, output: &Path, options: &Options, monitor: &Monitor) -> Result<Built> {
-    check_thresholds(&options.thresholds)?;
+    check_options(options)?;
     Job::run(&options.resources, monitor, |job| {
         let mut output = Output::acquire(output, options, None)?;
         let tokenised = vocabulary::tokenise(job, corpus, options, &output.scratch)?;
-        tokenised.check()?;
+        tokenised.check(options)?;
         let draft = Draft::new(tokenised.runs(), tokenised.totals, options, job.budget.threads());
         let plan = draft.plan(job, &output.scratch, &output.staged(PartKind::Words))?;
+        if options.index {
+            let drafts = tokenised.drafts();
+            index::write(job, &plan, &tokenised.runs(), &drafts, &output)?;
+            drafts.iter().for_each(|batch| disk::discard(&batch.segments.path));
+        }
         let manifest = finish::complete(job, &plan, &mut output, &options.resources, |scratch| {
             let sources = count::load(job, &plan, &tokenised.segments, 0, scratch)?;
             tokenised.runs().iter().for_each(|run| disk::discard(&run.file));

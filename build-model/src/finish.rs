@@ -1,9 +1,7 @@
 //! From a plan to a published model: the stages that a build, a merge and a cluster share.
 
-use std::fs::File;
-
 use lexassoc_files::{Error, Unit, disk};
-use lexassoc_model::{Manifest, Part, PartKind};
+use lexassoc_model::{Manifest, PartKind};
 
 use crate::count::Sources;
 use crate::matrix::{self, Matrices, MatrixPaths, strongest};
@@ -48,16 +46,14 @@ pub(crate) fn publish(
     let is_written = |kind: &PartKind| match kind {
         PartKind::Counts => !plan.no_counts,
         PartKind::Lemmas => plan.manifest.tokeniser.lemmas.is_some(),
+        PartKind::Index => plan.has_index,
+        PartKind::IndexWords => plan.has_index && !plan.vocabulary.complete,
+        PartKind::Vectors => false,
         _ => true,
     };
     let kinds = || PartKind::ALL.into_iter().filter(is_written);
     let sync = |kind| disk::sync(&output.staged(kind));
-    let describe = |kind| {
-        job.check()?;
-        let path = output.staged(kind);
-        let part = File::open(&path).and_then(|file| Part::of(kind, &file));
-        Ok::<_, Error>((kind, part.map_err(Error::io("read", &path))?))
-    };
+    let describe = |kind| job.check().and_then(|()| Ok((kind, output.describe(kind)?)));
     let sync_finished = || kinds().filter(|&kind| kind != PartKind::Strongest).try_for_each(sync);
 
     let mut manifest = plan.manifest.clone();

@@ -50,6 +50,10 @@ impl<'a, T> Queue<'a, T> {
         self.items.get(index).map(|item| (index, item))
     }
 
+    pub fn all(&self) -> &'a [T] {
+        self.items
+    }
+
     /// The items that nobody has taken.
     pub fn rest(&self) -> &'a [T] {
         self.items.get(self.taken.load(Relaxed)..).unwrap_or_default()

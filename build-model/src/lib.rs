@@ -23,6 +23,7 @@ mod count;
 mod error;
 mod estimate;
 mod finish;
+mod index;
 mod job;
 mod matrix;
 mod merge;
@@ -33,7 +34,10 @@ mod plan;
 mod row_file;
 mod scratch;
 mod shards;
+mod strip;
+mod vectors;
 mod vocabulary;
+pub mod windows;
 
 pub use build::{Built, build, scan};
 pub use error::{Error, Result};
@@ -41,6 +45,9 @@ pub use lexassoc_corpus::{self as corpus, Corpus};
 pub use lexassoc_files::{Monitor, Progress, Unit};
 pub use merge::{MergeOptions, merge};
 pub use options::{LongParagraphs, MAX_PARAGRAPH_WORDS, Options, Resources, parse_size};
+
+pub use strip::strip;
+pub use vectors::{VectorOptions, add_vectors};
 
 use budget::Budget;
 use job::Job;

@@ -13,8 +13,9 @@ use lexassoc_model::format::rows::RowBuffer;
 use lexassoc_model::format::words::WordRow;
 
 use crate::count::{Sources, WordRange, renumber};
+use crate::index::{self, SegmentFile};
 use crate::output::Output;
-use crate::plan::Draft;
+use crate::plan::{Draft, Plan};
 use crate::row_file::RowFile;
 use crate::scratch::Scratch;
 use crate::vocabulary::{CorpusTotals, Run};
@@ -33,6 +34,8 @@ pub struct MergeOptions {
     pub max_words: Option<u32>,
     /// Whether to leave out the counts matrix.
     pub no_counts: bool,
+    /// Whether to leave out the index, which is kept if the models have one.
+    pub no_index: bool,
     /// What the merge may use.
     pub resources: Resources,
     /// Whether to replace a model that is at the output, which may be one of the inputs.
@@ -71,6 +74,13 @@ pub fn merge(
             (draft.manifest.format_version, draft.manifest.column) = (1, None);
         }
         let plan = draft.plan(job, &output.scratch, &output.staged(PartKind::Words))?;
+        if options.index {
+            keep_indexes(job, &plan, &inputs, &segments, &output)?;
+        }
+        if inputs.iter().any(|input| input.manifest.parts.contains_key(&PartKind::Vectors)) {
+            job.monitor()
+                .note("Word vectors cannot be merged. Make them again with `lexassoc vectors`");
+        }
         finish::complete(job, &plan, &mut output, &options.resources, |scratch| {
             let (mut sources, mut first_run) = (Sources::default(), 0);
             for (input, segments) in inputs.iter().zip(&segments) {
@@ -88,6 +98,27 @@ pub fn merge(
             Ok(sources)
         })
     })
+}
+
+/// Writes the segments of all the models' indexes in the new ids. `words` has each model's runs.
+fn keep_indexes(
+    job: &Job,
+    plan: &Plan,
+    inputs: &[Merging],
+    words: &[Vec<WordRange>],
+    output: &Output,
+) -> Result<()> {
+    let of_model = |input: &Merging| {
+        let places = Model::open(&input.path)?.index("a merge")?.places();
+        Ok(SegmentFile { path: input.part(PartKind::Index).path, places })
+    };
+    let (files, mut end): (Vec<_>, _) = (inputs.iter().map(of_model).collect::<Result<_>>()?, 0);
+    let batches = files.iter().zip(words).map(|(segments, runs)| {
+        end += runs.len();
+        index::Batch { segments, runs: end - runs.len()..end }
+    });
+    let runs: Vec<_> = words.iter().flatten().map(|range| &range.run).collect();
+    index::write(job, plan, &runs, &Vec::from_iter(batches), output)
 }
 
 struct Merging {
@@ -126,6 +157,10 @@ impl Merging {
             Some(format!(
                 "its tokeniser differs from that of {path} (see `lexassoc info`). Build one of them \
                  again from its text with `like`, naming the other"
+            ))
+        } else if this.has_index() != that.has_index() && !options.no_index {
+            Some(format!(
+                "only one of it and {path} has an index. Build both with `index`, or pass `no_index`"
             ))
         } else if this.context != that.context {
             unlike("context unit", &this.context, &that.context)
@@ -200,14 +235,16 @@ fn settings(inputs: &[Merging], options: &MergeOptions) -> Result<Options> {
     thresholds.min_count = options.min_count.unwrap_or(thresholds.min_count);
     thresholds.min_pair_count = options.min_pair_count.unwrap_or(thresholds.min_pair_count);
     thresholds.max_words = options.max_words.or(thresholds.max_words);
-    crate::options::check_thresholds(&thresholds)?;
-    Ok(Options {
+    let options = Options {
+        index: ours.has_index() && !options.no_index,
         thresholds,
         no_counts: options.no_counts,
         resources: options.resources.clone(),
         force: options.force,
         ..Options::like(&Model::open(&recorded.path)?)
-    })
+    };
+    crate::options::check_options(&options)?;
+    Ok(options)
 }
 
 fn totals(inputs: &[Merging]) -> Result<CorpusTotals> {

@@ -59,6 +59,8 @@ pub struct Options {
     pub thresholds: Thresholds,
     /// Whether to leave out the counts matrix.
     pub no_counts: bool,
+    /// Whether to keep the text, with its word order and the fields that `read` asks for.
+    pub index: bool,
     /// What to do with a paragraph over the limit.
     pub long_paragraphs: LongParagraphs,
     /// How to read the corpus.
@@ -85,7 +87,11 @@ impl Options {
     }
 }
 
-pub(crate) fn check_thresholds(thresholds: &Thresholds) -> Result<()> {
+pub(crate) fn check_options(options: &Options) -> Result<()> {
+    let thresholds = &options.thresholds;
+    if !options.read.fields.is_empty() && !options.index {
+        return Err(Error::Settings("`fields` are kept in the index. Add `index`".into()));
+    }
     if thresholds.min_count == 0
         || thresholds.min_pair_count == 0
         || thresholds.max_words == Some(0)

@@ -3,11 +3,12 @@
 //! A part's name holds its checksum, so a new model's parts move in beside the old one's, and one
 //! rename of the manifest switches over. Other files in a model's folder are its user's, and stay.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use lexassoc_files::{Delivery, Error, WORK_SUFFIX, Workspace, disk};
 use lexassoc_model::format::manifest::MANIFEST_FILE;
-use lexassoc_model::{Manifest, PartKind};
+use lexassoc_model::{Manifest, Part, PartKind};
 
 use crate::scratch::Scratch;
 use crate::{Options, Result};
@@ -49,17 +50,31 @@ impl Output {
         self.staging().join(kind.file_name("unsealed"))
     }
 
+    /// Reads a staged part for its size and checksum.
+    pub fn describe(&self, kind: PartKind) -> lexassoc_files::Result<Part> {
+        let path = self.staged(kind);
+        File::open(&path).and_then(|file| Part::of(kind, &file)).map_err(Error::io("read", &path))
+    }
+
     /// Publishes the staged parts, which must be synced. On an error the output is as it was.
     pub fn publish(&mut self, manifest: &Manifest) -> Result<()> {
+        self.publish_parts(manifest, &Vec::from_iter(manifest.parts.keys().copied()))
+    }
+
+    /// The same where only these parts are new, and the model at the output has the others.
+    pub fn publish_parts(&mut self, manifest: &Manifest, new: &[PartKind]) -> Result<()> {
         let (staging, folder) = (self.staging(), self.workspace.output());
-        for (&kind, part) in &manifest.parts {
-            disk::rename(&self.staged(kind), &staging.join(&part.file))?;
+        for kind in new {
+            disk::rename(&self.staged(*kind), &staging.join(&manifest.parts[kind].file))?;
         }
         disk::write(&staging.join(MANIFEST_FILE), &manifest.to_bytes())?;
+        let names = new.iter().map(|kind| &*manifest.parts[kind].file).chain([MANIFEST_FILE]);
+        // Hours may have passed since the first look.
+        let mut obsolete = old_files(folder, self.force)?;
+        obsolete.retain(|old| manifest.file_names().all(|name| folder.join(name) != *old));
         let delivery = Delivery {
-            files: manifest.file_names().map(|name| folder.join(name)).collect(),
-            // Hours may have passed since the first look.
-            obsolete: old_files(folder, self.force)?,
+            files: names.map(|name| folder.join(name)).collect(),
+            obsolete,
             names_tell_content: true,
         };
         Ok(self.workspace.publish(&delivery)?)

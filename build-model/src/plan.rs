@@ -16,6 +16,7 @@ pub(crate) struct Plan {
     /// The settings, as yet without figures and parts.
     pub manifest: Manifest,
     pub no_counts: bool,
+    pub has_index: bool,
     pub corpus: CorpusTotals,
     pub vocabulary: Vocabulary,
     pub shards: Shards,
@@ -27,6 +28,7 @@ pub(crate) struct Draft<'a> {
     pub corpus: CorpusTotals,
     pub manifest: Manifest,
     pub no_counts: bool,
+    pub has_index: bool,
     /// How many threads, on all machines, will count.
     pub workers: usize,
 }
@@ -41,12 +43,19 @@ impl<'a> Draft<'a> {
         let tokeniser = Tokeniser::new(options.tokeniser.clone()).settings().clone();
         let mut manifest = Manifest::new(tokeniser, options.context, options.thresholds);
         manifest.column = options.read.recorded_column();
-        Self { runs, corpus, manifest, no_counts: options.no_counts, workers }
+        Self {
+            runs,
+            corpus,
+            manifest,
+            no_counts: options.no_counts,
+            has_index: options.index,
+            workers,
+        }
     }
 
     /// Joins the vocabulary, writing the word table to `table`, and cuts its rows into shards.
     pub fn plan(self, job: &Job, scratch: &Scratch, table: &Path) -> Result<Plan> {
-        let Self { runs, corpus, manifest, no_counts, workers } = self;
+        let Self { runs, corpus, manifest, no_counts, has_index, workers } = self;
         let kept = Kept {
             thresholds: manifest.thresholds,
             rare_words: !no_counts,
@@ -55,7 +64,7 @@ impl<'a> Draft<'a> {
         let vocabulary = vocabulary::join(job, &runs, kept, scratch, table)?;
         let shards =
             Shards::plan(&vocabulary.classes, corpus.pair_occurrences, &job.budget, workers);
-        Ok(Plan { manifest, no_counts, corpus, vocabulary, shards })
+        Ok(Plan { manifest, no_counts, has_index, corpus, vocabulary, shards })
     }
 }
 

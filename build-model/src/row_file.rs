@@ -60,6 +60,28 @@ impl RowFile {
         disk::read_range(&self.path, &(position(0)..position(rows.len())), &mut buffer.data)
     }
 
+    /// Writes the file from `blocks` of all its rows, which `make` fills on all threads.
+    pub fn fill(
+        self,
+        job: &Job,
+        blocks: &[Range<u32>],
+        make: impl Fn(Range<u32>, &mut RowBuffer) -> Result<()> + Sync,
+    ) -> Result<Self> {
+        /// Blocks differ in their work, and several a thread even that out.
+        const BLOCKS_PER_THREAD: usize = 8;
+        let mut writer = self.create()?;
+        for blocks in blocks.chunks(BLOCKS_PER_THREAD * job.budget.threads()) {
+            let made = job.map(blocks, |rows| {
+                let mut buffer = RowBuffer::new(rows.start);
+                make(rows.clone(), &mut buffer)?;
+                job.monitor().advance(rows.len() as u64);
+                Ok(buffer)
+            })?;
+            made.into_iter().try_for_each(|mut rows| writer.push(&mut rows))?;
+        }
+        Ok(writer.file)
+    }
+
     pub fn create(self) -> Result<RowWriter> {
         let writer = Writer::create(self.path.clone())?;
         writer.write_at(0, &[0; 8])?;

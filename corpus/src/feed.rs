@@ -112,6 +112,9 @@ impl Chunks<'_> {
                 Next::End => return out.end_document(),
                 Next::TooLarge => return Err(too_large(&self.limits)),
             }
+            if let Some(tracker) = &mut out.tracker {
+                tracker.start_piece(self.input.name(), chunk.bytes_before, Some(chunk));
+            }
             let read = self.read_chunk(chunk, &mut state, out);
             list_bad_records(|| self.input.name(), |at| chunk.line_at(at), out);
             read.inspect_err(|_| held.iter_mut().for_each(|chunker| chunker.abandon()))?;

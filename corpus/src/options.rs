@@ -1,6 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use lexassoc_files::named_enum;
+use lexassoc_files::table::Column;
 use lexassoc_model::Context;
 use lexassoc_model::text::Tokeniser;
 
@@ -69,6 +70,8 @@ pub struct ReadOptions {
     pub doc_types: Vec<String>,
     /// The field or column with the text, by name or number. The default is `text`.
     pub text_field: Option<String>,
+    /// The other fields or columns of a record that an index keeps.
+    pub fields: Vec<String>,
     /// The CoNLL-U or vertical column: `form`, `lemma`, or a number from 1.
     pub column: Option<String>,
     /// In folders, read only the files whose name or relative path matches one of these globs.
@@ -88,6 +91,12 @@ impl ReadOptions {
     pub fn recorded_column(&self) -> Option<String> {
         let column = self.column.as_deref().map(str::to_lowercase);
         column.filter(|name| !matches!(&**name, "form" | "word"))
+    }
+
+    /// Each wanted field that is among `names`, with its place there.
+    pub(super) fn find_fields(&self, names: &[impl AsRef<str>]) -> Vec<(&str, usize)> {
+        let find = |field: &str| Column::required(&[field]).find(names);
+        self.fields.iter().filter_map(|field| Some((&**field, find(field)?))).collect()
     }
 
     pub(super) fn text_field(&self) -> &str {

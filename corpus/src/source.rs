@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use lexassoc_files::Input;
 use serde::{Deserialize, Serialize};
 
+use crate::origin::Fields;
+
 /// One item of a corpus in memory.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -13,13 +15,17 @@ pub enum Text {
     Document(String),
     /// One paragraph, whatever line ends it holds.
     Paragraph(String),
+    /// Either of those, with the fields that an index is to keep.
+    WithFields(Box<Text>, Fields),
 }
 
 impl Text {
     /// Its characters.
     pub fn as_str(&self) -> &str {
-        let (Self::Document(text) | Self::Paragraph(text)) = self;
-        text
+        match self {
+            Self::Document(text) | Self::Paragraph(text) => text,
+            Self::WithFields(text, _) => text.as_str(),
+        }
     }
 }
 

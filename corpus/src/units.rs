@@ -9,6 +9,7 @@ use lexassoc_files::Error;
 
 use crate::findings::{Findings, LISTED_BAD_RECORDS};
 use crate::options::Reading;
+use crate::origin::{Fields, Origin, Tracker};
 
 /// Why reading stops.
 #[derive(Debug)]
@@ -34,6 +35,16 @@ pub trait Consumer {
 
     /// The end of a unit that had tokens.
     fn end_unit(&mut self) -> Result<(), Problem>;
+
+    /// Whether it wants [`Self::text`].
+    fn keeps_text(&self) -> bool {
+        false
+    }
+
+    /// More text as it was written, whose `tokens` come next. It may hold the ends of units.
+    fn text(&mut self, _text: &str, _tokens: usize, _origin: &Origin) -> Result<(), Problem> {
+        Ok(())
+    }
 }
 
 /// What every reader writes to.
@@ -47,6 +58,8 @@ pub(super) struct Units<'a> {
     /// Where the reader is in its chunk, for error messages.
     pub at: usize,
     pub report: Findings,
+    /// Only for a consumer that keeps text.
+    pub tracker: Option<Tracker>,
     skips_bad_records: bool,
     /// The first broken records of the chunk, each with its place as `at` had it.
     pub bad_records: Vec<(usize, String)>,
@@ -58,6 +71,7 @@ impl<'a> Units<'a> {
         let (tokens, report, bad_records) = Default::default();
         let skips_bad_records = options.skip_bad_records;
         Self {
+            tracker: consumer.keeps_text().then(Tracker::default),
             tokeniser,
             context,
             consumer,
@@ -84,6 +98,14 @@ impl<'a> Units<'a> {
             self.bad_records.push((self.at, problem));
         }
         Ok(())
+    }
+
+    /// Starts a record at `self.at` in a chunk. Its `fields` are read only if someone keeps them.
+    #[inline]
+    pub fn start_record(&mut self, fields: impl FnOnce() -> Fields) {
+        if let Some(tracker) = &mut self.tracker {
+            tracker.start_record(tracker.line_at(self.at), fields());
+        }
     }
 
     pub fn counts_documents(&self) -> bool {
@@ -117,6 +139,11 @@ impl<'a> Units<'a> {
         for piece in self.tokeniser.pieces(text) {
             self.tokeniser.tokenise(piece, &mut self.tokens);
             self.report.overlong_tokens += self.tokens.overlong();
+            if let Some(tracker) = &mut self.tracker
+                && (self.held > 0 || !self.tokens.is_empty())
+            {
+                self.consumer.text(piece, self.tokens.len(), tracker.origin(self.at))?;
+            }
             let mut start = 0;
             while start < self.tokens.len() {
                 let taken = (self.tokens.len() - start).min(block - self.held);

@@ -37,6 +37,17 @@ pub enum Error {
     )]
     NoCounts { needed_for: String },
 
+    #[error(
+        "{needed_for} needs the corpus's text, and this model has no index. Build it again with `index`"
+    )]
+    NoIndex { needed_for: String },
+
+    #[error("{needed_for} needs word vectors, and this model has none. Add them: lexassoc vectors {}", path.display())]
+    NoVectors { needed_for: String, path: PathBuf },
+
+    #[error("{item:?} does not occur in {}", if *is_part { "this part of the corpus" } else { "the corpus" })]
+    Absent { item: String, is_part: bool },
+
     #[error("{word:?} is not in the vocabulary{}", did_you_mean(suggestions))]
     UnknownWord { word: String, suggestions: Vec<String> },
 
@@ -60,6 +71,8 @@ fn did_you_mean(suggestions: &[String]) -> String {
 fn reading(tokens: &[String]) -> String {
     match tokens {
         [] => "it is punctuation, an address, or a stop word that this model dropped".into(),
-        _ => format!("this model reads it as {tokens:?}"),
+        _ => format!(
+            "this model reads it as {tokens:?}. Phrases, a|b and prefix* are counted in a model that was built with `index`"
+        ),
     }
 }

@@ -7,6 +7,7 @@
 mod error;
 #[doc(hidden)]
 pub mod format;
+pub mod index;
 mod language;
 mod lookup;
 #[doc(hidden)]
@@ -15,20 +16,27 @@ mod model;
 mod neighbors;
 mod pair;
 mod resolver;
+mod salience;
 #[doc(hidden)]
 pub mod simd;
 mod spelling;
 pub mod text;
+mod vectors;
 mod vocabulary;
 mod word_id;
+
+#[doc(hidden)]
+pub use {neighbors::keep_best, vectors::dot};
 
 pub use error::{Error, Result};
 pub use format::manifest::{Context, Manifest, Thresholds, Totals};
 pub use format::part::{Part, PartKind};
+pub use index::{Condition, Item, Occurrences, Subcorpus};
 pub use measures::{Measure, MeasureKind, PairCounts};
 pub use model::Model;
-pub use neighbors::{Neighbor, NeighborQuery};
+pub use neighbors::{Neighbor, NeighborQuery, StopChoice};
 pub use pair::{Pair, Status};
 pub use resolver::Resolver;
+pub use vectors::{Similar, Vectors};
 pub use vocabulary::Term;
 pub use word_id::WordId;

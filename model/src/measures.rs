@@ -32,6 +32,13 @@ pub fn npmi_of_logs(both: f64, a: f64, b: f64) -> f64 {
 }
 
 impl PairCounts {
+    /// The counts that give this NPMI. From a stored value, `both` is exact up to a few thousand.
+    #[inline]
+    pub(crate) fn of_npmi(npmi: f64, a: u64, b: u64, total: u64) -> Self {
+        let share = libm::exp((log_share(a, total) + log_share(b, total)) / (1.0 + npmi));
+        Self { both: ((share * total as f64).round() as u64).min(a).min(b), a, b, total }
+    }
+
     /// Whether the words meet more often than chance. Floats would misjudge pairs at the boundary.
     #[inline(always)]
     pub fn above_chance(&self) -> bool {
@@ -87,12 +94,38 @@ impl PairCounts {
     }
 }
 
+/// The blend of two words' cosine and PNPMI that agrees best with people, from 0 to 1. The cosine
+/// knows words that never met, and PNPMI those that belong together without being alike.
+#[inline]
+pub fn relatedness(cosine: f64, pnpmi: f64) -> f64 {
+    const PNPMI_SHARE: f64 = 0.4;
+    (1.0 - PNPMI_SHARE) * cosine.max(0.0) + PNPMI_SHARE * pnpmi
+}
+
+/// The most that vectors add to a salience.
+pub(crate) const VECTOR_BONUS: f64 = 1.5;
+
+/// How likely people are to give b for the cue a, for words that meet more often than chance: the
+/// logarithm of G², with a preference for a common word and, given their cosine, for a like one.
+#[inline]
+pub(crate) fn salience(counts: &PairCounts, cosine: Option<f64>) -> f64 {
+    const FREQUENCY_WEIGHT: f64 = 0.1;
+    const COSINE_WEIGHT: f64 = 3.0;
+    let likeness = (COSINE_WEIGHT * cosine.unwrap_or(0.0)).clamp(0.0, VECTOR_BONUS);
+    libm::log1p(counts.g2()) + FREQUENCY_WEIGHT * libm::log(counts.b as f64) + likeness
+}
+
+/// The salience that a model without vectors gives a pair for which it stores this PNPMI.
+pub(crate) fn salience_of_stored(&PairCounts { a, b, total, .. }: &PairCounts, pnpmi: f64) -> f64 {
+    if pnpmi > 0.0 { salience(&PairCounts::of_npmi(pnpmi, a, b, total), None) } else { 0.0 }
+}
+
 /// The name of a measure.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum MeasureKind {
-    /// Positive NPMI, as stored: the one measure that needs no counts.
+    /// Positive NPMI, as stored.
     #[default]
     Pnpmi,
     /// Normalised pointwise mutual information.
@@ -109,11 +142,17 @@ pub enum MeasureKind {
     Logdice,
     /// The probability of the second word, given the first.
     Conditional,
+    /// How likely people are to give the second word for the first. It needs no counts.
+    Salience,
+    /// The cosine of the words' vectors.
+    Cosine,
+    /// A blend of that and PNPMI.
+    Relatedness,
 }
 
 impl MeasureKind {
     /// Every measure.
-    pub const ALL: [Self; 8] = [
+    pub const ALL: [Self; 11] = [
         Self::Pnpmi,
         Self::Npmi,
         Self::Pmi,
@@ -122,11 +161,36 @@ impl MeasureKind {
         Self::TScore,
         Self::Logdice,
         Self::Conditional,
+        Self::Salience,
+        Self::Cosine,
+        Self::Relatedness,
     ];
+
+    /// Whether it is computed from the counts matrix.
+    pub fn needs_counts(self) -> bool {
+        !matches!(self, Self::Pnpmi | Self::Salience) && !self.needs_vectors()
+    }
+
+    /// Whether it is computed from word vectors.
+    pub fn needs_vectors(self) -> bool {
+        matches!(self, Self::Cosine | Self::Relatedness)
+    }
 
     /// Its name on the command line and in JSON.
     pub fn name(self) -> &'static str {
-        ["pnpmi", "npmi", "pmi", "ppmi", "g2", "t-score", "logdice", "conditional"][self as usize]
+        [
+            "pnpmi",
+            "npmi",
+            "pmi",
+            "ppmi",
+            "g2",
+            "t-score",
+            "logdice",
+            "conditional",
+            "salience",
+            "cosine",
+            "relatedness",
+        ][self as usize]
     }
 }
 
@@ -175,10 +239,13 @@ impl Measure {
         self.kind
     }
 
-    /// The score, or `None` where it is infinite or, for PNPMI, comes from the stored matrix.
+    /// The score, or `None` where it is infinite or does not come from counts.
     pub(crate) fn of(&self, counts: &PairCounts) -> Option<f64> {
         let score = match self.kind {
-            MeasureKind::Pnpmi => return None,
+            MeasureKind::Pnpmi
+            | MeasureKind::Salience
+            | MeasureKind::Cosine
+            | MeasureKind::Relatedness => return None,
             MeasureKind::Npmi => counts.npmi(),
             MeasureKind::Pmi => counts.pmi(),
             MeasureKind::Ppmi => {

@@ -23,7 +23,8 @@ pub struct Model {
     /// By [`PartKind`].
     maps: [Option<Mmap>; PartKind::ALL.len()],
     fst_is_whole: OnceLock<bool>,
-    pub(crate) rare_classes: OnceLock<Vec<std::ops::Range<u32>>>,
+    /// The ids of the words of each count: the rare ones, and those that only the index has.
+    pub(crate) rare_classes: [OnceLock<Vec<std::ops::Range<u32>>>; 2],
     pub(crate) stop_words: OnceLock<StopWords>,
 }
 
@@ -104,6 +105,12 @@ impl Model {
         self.totals().counted_pairs.is_some()
     }
 
+    /// Whether it has the index of its corpus's text.
+    #[inline]
+    pub fn has_index(&self) -> bool {
+        self.maps[PartKind::Index as usize].is_some()
+    }
+
     /// Fails, naming `needed_for`, unless it has the counts matrix.
     pub fn require_counts(&self, needed_for: impl ToString) -> Result<()> {
         self.has_counts()
@@ -112,7 +119,7 @@ impl Model {
     }
 
     #[inline]
-    fn bytes(&self, kind: PartKind) -> &[u8] {
+    pub(crate) fn bytes(&self, kind: PartKind) -> &[u8] {
         self.maps[kind as usize].as_deref().unwrap_or_default()
     }
 
@@ -144,7 +151,11 @@ impl Model {
                 path: self.path.join(&part.file),
                 reason: "it has bytes that break the format".into(),
             },
-            None => Error::NoCounts { needed_for: "this query".into() },
+            None if kind == PartKind::Counts => Error::NoCounts { needed_for: "this query".into() },
+            None => Error::Damaged {
+                path: self.path.clone(),
+                reason: "a part names a word that it lacks".into(),
+            },
         }
     }
 }
@@ -193,9 +204,9 @@ fn open_part(folder: &Path, manifest: &Manifest, kind: PartKind) -> Result<OpenP
 #[inline]
 fn row_count(kind: PartKind, totals: &Totals) -> u32 {
     match kind {
-        PartKind::Vocabulary | PartKind::Lemmas => 0,
         PartKind::Words | PartKind::Counts => totals.vocabulary,
         PartKind::Pnpmi | PartKind::Strongest => totals.words,
+        _ => 0,
     }
 }
 

@@ -1,15 +1,46 @@
 //! The words that go most strongly with one or more cues. Always exact.
 
-use std::cmp::Ordering;
-
 use rayon::prelude::*;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::format::part::PartKind;
 use crate::format::{counts, pnpmi, strongest};
-use crate::measures::PairCounts;
-use crate::{Error, Measure, MeasureKind, Model, Result, WordId};
+use crate::measures::{PairCounts, relatedness, salience, salience_of_stored};
+use crate::text::StopWords;
+use crate::{Error, Measure, MeasureKind, Model, Result, Vectors, WordId};
+
+/// Whether a list of words has the stop words of the model's language.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopChoice {
+    /// As the list does unless it is told.
+    #[default]
+    Usual,
+    /// It has them.
+    Keep,
+    /// It leaves them out.
+    Drop,
+}
+
+impl StopChoice {
+    /// The words to leave out of a list that `usually_drops` them. A choice that can have no effect
+    /// is an error.
+    pub fn list(self, model: &Model, usually_drops: bool) -> Result<Option<&StopWords>> {
+        let problem = match self {
+            Self::Usual => return Ok(usually_drops.then(|| model.stop_words())),
+            Self::Keep if model.tokeniser().settings().stop_words.is_empty() => return Ok(None),
+            Self::Drop if !model.stop_words().is_empty() => return Ok(Some(model.stop_words())),
+            Self::Keep => {
+                "`keep_stopwords` cannot take effect: this model dropped its stop words as it was built. Build it again with them"
+            }
+            Self::Drop => {
+                "`drop_stopwords` cannot take effect: there is no stop list for this model's language. Build it again with `stopwords`"
+            }
+        };
+        Err(Error::InvalidQuery(problem.into()))
+    }
+}
 
 /// How to rank neighbours.
 #[derive(Debug, Clone, Copy)]
@@ -17,16 +48,19 @@ use crate::{Error, Measure, MeasureKind, Model, Result, WordId};
 pub struct NeighborQuery {
     /// How many to return.
     pub k: usize,
-    /// What to rank by.
+    /// What to rank by. The default is salience.
     pub measure: Measure,
     /// The fewest paragraphs that a neighbour must share with each cue. The default is the model's
     /// minimum pair count.
     pub min_pair_count: Option<u64>,
+    /// Stop words are usually left out under salience, and listed under the other measures.
+    pub stop_words: StopChoice,
 }
 
 impl Default for NeighborQuery {
     fn default() -> Self {
-        Self { k: 20, measure: Measure::default(), min_pair_count: None }
+        let measure = Measure { kind: MeasureKind::Salience, ..Measure::default() };
+        Self { k: 20, measure, min_pair_count: None, stop_words: StopChoice::Usual }
     }
 }
 
@@ -45,38 +79,135 @@ pub struct Neighbor {
     pub count: Option<u64>,
 }
 
+/// What joins a word to a cue.
 #[derive(Debug, Clone, Copy)]
-struct Candidate {
-    id: WordId,
-    score: f64,
+pub(crate) struct Link {
+    pub score: f64,
+    pub pnpmi: f64,
+    pub count: u64,
+}
+
+impl Link {
+    /// The lowest of each figure, if there is a link to every cue.
+    pub fn weakest(mut links: impl Iterator<Item = Option<Self>>) -> Option<Self> {
+        let first = links.next()??;
+        links.try_fold(first, |ours, theirs| {
+            let Self { score, pnpmi, count } = theirs?;
+            Some(Self {
+                score: score.min(ours.score),
+                pnpmi: pnpmi.min(ours.pnpmi),
+                count: count.min(ours.count),
+            })
+        })
+    }
+
+    pub fn describe(self, model: &Model, word: WordId) -> Result<Neighbor> {
+        let Self { score, pnpmi, count } = self;
+        Ok(Neighbor {
+            word: model.word(word)?.into(),
+            pnpmi,
+            score,
+            count: model.has_counts().then_some(count),
+        })
+    }
+}
+
+/// What makes a word a neighbour.
+pub(crate) struct Rules<'a> {
+    model: &'a Model,
+    measure: Measure,
+    /// The fewest paragraphs that it shares with a cue.
+    pub floor: u64,
+    stop_words: Option<&'a StopWords>,
+}
+
+impl Rules<'_> {
+    /// The score of a pair that reaches the floor, if it makes them neighbours. Vectors play no part.
+    #[inline]
+    pub fn score(&self, counts: &PairCounts, pnpmi: f64) -> Option<f64> {
+        match self.measure.kind() {
+            _ if counts.both < self.floor => None,
+            MeasureKind::Pnpmi => (pnpmi > 0.0).then_some(pnpmi),
+            MeasureKind::Salience => (pnpmi > 0.0).then(|| salience_of_stored(counts, pnpmi)),
+            // G² is also high for words that avoid each other.
+            MeasureKind::G2 => self.measure.of(counts).filter(|_| counts.above_chance()),
+            MeasureKind::Ppmi => self.measure.of(counts).filter(|&score| score > 0.0),
+            _ => self.measure.of(counts),
+        }
+    }
+
+    /// Whether the stop list lets a word through.
+    pub fn lists(&self, word: WordId) -> Result<bool> {
+        self.stop_words
+            .map_or(Ok(true), |stop_words| Ok(!stop_words.contains(self.model.word(word)?)))
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Candidate {
+    pub id: WordId,
+    pub score: f64,
 }
 
 impl Model {
-    /// The `k` words with the highest PNPMI with `word`. Ties go to the more frequent word.
-    pub fn neighbors(&self, word: &str, k: usize) -> Result<Vec<Neighbor>> {
-        self.neighbors_of(&[word], &NeighborQuery { k, ..NeighborQuery::default() })
+    /// The query that `neighbors` asks. A model of format version 1 keeps its answers, and so PNPMI.
+    pub fn usual_neighbors(&self) -> NeighborQuery {
+        let usual = NeighborQuery::default();
+        if self.manifest().format_version > 1 {
+            usual
+        } else {
+            NeighborQuery { measure: Measure::default(), ..usual }
+        }
     }
 
-    /// The known words that go with all of `cues`, ranked by their lowest score with any cue.
+    /// The `k` words that people would most likely give for `word`. Ties go to the more frequent.
+    pub fn neighbors(&self, word: &str, k: usize) -> Result<Vec<Neighbor>> {
+        self.neighbors_of(&[word], &NeighborQuery { k, ..self.usual_neighbors() })
+    }
+
+    pub(crate) fn neighbor_rules(&self, query: &NeighborQuery, cues: usize) -> Result<Rules<'_>> {
+        let (kind, stored_floor) =
+            (query.measure.kind(), self.manifest().thresholds.min_pair_count);
+        let floor =
+            query.min_pair_count.unwrap_or(if kind.needs_vectors() { 0 } else { stored_floor });
+        if cues == 0 {
+            return Err(Error::InvalidQuery("neighbours need at least one cue word".into()));
+        }
+        if floor < stored_floor && matches!(kind, MeasureKind::Pnpmi | MeasureKind::Salience) {
+            return Err(Error::InvalidQuery(format!(
+                "`min_pair_count={floor}` cannot take effect: this model has {kind} only for pairs that \
+                 meet {stored_floor} times. Rank by `measure=npmi` or `measure=g2`"
+            )));
+        }
+        if query.min_pair_count.is_some_and(|floor| floor > stored_floor || kind.needs_vectors()) {
+            self.require_counts("a floor on the pair count")?;
+        }
+        let stop_words = query.stop_words.list(self, kind == MeasureKind::Salience)?;
+        let floor = if kind.needs_vectors() { floor } else { floor.max(1) };
+        Ok(Rules { model: self, measure: query.measure, floor, stop_words })
+    }
+
+    /// The known words that go with all of `cues`, ranked by their lowest score with any cue. With
+    /// an index, a cue may be any item.
     pub fn neighbors_of(
         &self,
         cues: &[impl AsRef<str>],
         query: &NeighborQuery,
     ) -> Result<Vec<Neighbor>> {
+        for cue in cues {
+            if self.may_be_item(cue.as_ref(), self.term(cue.as_ref())?) {
+                return self.whole().count_neighbors(cues, query);
+            }
+        }
+        let rules = self.neighbor_rules(query, cues.len())?;
         let cues: Vec<_> =
             cues.iter().map(|cue| self.require_known(cue.as_ref())).collect::<Result<_>>()?;
+        let vectors = self.has_vectors().then(|| self.vectors("")).transpose()?;
+        let search = Search { model: self, rules, vectors };
         // The rarest cue has the fewest candidates, and the fewest later rows to search.
-        let Some(&rarest) = cues.iter().max() else {
-            return Err(Error::InvalidQuery("neighbours need at least one cue word".into()));
-        };
-        let stored_floor = self.manifest().thresholds.min_pair_count;
-        let floor = query.min_pair_count.unwrap_or(stored_floor).max(1);
-        if floor > stored_floor {
-            self.require_counts("a floor on the pair count")?;
-        }
-        let search = Search { model: self, query, floor, needs_count: floor > stored_floor };
-
-        let mut found = search.candidates(rarest, cues.len() == 1)?;
+        let rarest = cues.iter().copied().max().unwrap_or(WordId::UNKNOWN);
+        let mut found =
+            search.candidates(rarest, if cues.len() == 1 { query.k } else { usize::MAX })?;
         let mut block = counts::CountBlock::default();
         for &cue in cues.iter().filter(|&&cue| cue != rarest) {
             let mut kept = Vec::new();
@@ -86,76 +217,102 @@ impl Model {
             }
             found = kept;
         }
-        if query.k < found.len() {
-            found.select_nth_unstable_by(query.k, best_first);
-            found.truncate(query.k);
+        // A word may be a stop word in any of its cases, but hardly in more than a few.
+        let spare = search.rules.stop_words.map_or(0, |stop_words| 4 * stop_words.len());
+        keep_best(&mut found, query.k.saturating_add(spare), |a, b| {
+            b.score.total_cmp(&a.score).then(a.id.cmp(&b.id))
+        });
+        let mut neighbors = Vec::new();
+        for candidate in found {
+            if neighbors.len() < query.k && search.rules.lists(candidate.id)? {
+                neighbors.push(self.describe(&cues, candidate)?);
+            }
         }
-        found.sort_unstable_by(best_first);
-        found.into_iter().map(|scored| self.describe(&cues, scored)).collect()
+        Ok(neighbors)
     }
 
     fn describe(&self, cues: &[WordId], Candidate { id, score }: Candidate) -> Result<Neighbor> {
-        let (mut pnpmi, mut count) = (1.0f64, self.has_counts().then_some(u64::MAX));
+        let mut link = Link { score, pnpmi: 1.0, count: u64::MAX };
         for &cue in cues {
-            pnpmi = pnpmi.min(self.pnpmi_of_ids(cue, id)?);
-            if let Some(count) = &mut count {
-                *count = self.pair_counts(cue, id)?.both.min(*count);
+            link.pnpmi = link.pnpmi.min(self.pnpmi_of_ids(cue, id)?);
+            if self.has_counts() {
+                link.count = link.count.min(self.pair_counts(cue, id)?.both);
             }
         }
-        Ok(Neighbor { word: self.word(id)?.to_owned(), pnpmi, score, count })
+        link.describe(self, id)
+    }
+
+    /// A known word's strongest pairs with rarer words, the strongest first.
+    pub(crate) fn strongest(
+        &self,
+        word: WordId,
+    ) -> Result<impl ExactSizeIterator<Item = strongest::Ranked>> {
+        self.check(
+            PartKind::Strongest,
+            self.rows(PartKind::Strongest).get(word.0).and_then(strongest::decode),
+        )
     }
 }
 
-fn best_first(a: &Candidate, b: &Candidate) -> Ordering {
-    b.score.total_cmp(&a.score).then(a.id.cmp(&b.id))
+/// Leaves the first `k` of `items` in this order, sorted.
+pub fn keep_best<T>(items: &mut Vec<T>, k: usize, order: impl Fn(&T, &T) -> std::cmp::Ordering) {
+    if k < items.len() {
+        items.select_nth_unstable_by(k, &order);
+        items.truncate(k);
+    }
+    items.sort_unstable_by(order);
 }
 
 struct Search<'a> {
     model: &'a Model,
-    query: &'a NeighborQuery,
-    floor: u64,
-    /// Whether a stored PNPMI alone does not show that a pair reaches the floor.
-    needs_count: bool,
+    rules: Rules<'a>,
+    vectors: Option<Vectors<'a>>,
 }
 
 impl Search<'_> {
-    fn by_pnpmi(&self) -> bool {
-        self.query.measure.kind() == MeasureKind::Pnpmi
+    /// Whether a stored PNPMI alone does not show that a pair reaches the floor.
+    fn needs_count(&self) -> bool {
+        self.rules.floor > self.model.manifest().thresholds.min_pair_count
     }
 
-    /// The neighbours of `cue`; if it is `alone`, perhaps only enough to hold the best.
-    fn candidates(&self, cue: WordId, alone: bool) -> Result<Vec<Candidate>> {
-        let model = self.model;
-        let mut found = Vec::new();
-        let mut earlier = Vec::new();
-        if self.by_pnpmi() && !self.needs_count {
-            let stored = |id, value| Candidate { id: WordId(id), score: pnpmi::dequantise(value) };
-            model.pnpmi_row(cue.0)?.for_each(0..cue.0, |id, value| found.push(stored(id, value)));
-            let index = model.rows(PartKind::Strongest).get(cue.0).and_then(strongest::decode);
-            let index = model.check(PartKind::Strongest, index)?;
-            if index.len() < strongest::LENGTH || (alone && self.query.k <= strongest::LENGTH) {
-                found.extend(index.map(|entry| stored(entry.id(), entry.value())));
-                return Ok(found);
+    /// The neighbours of `cue`, or at least enough of them to hold the best `k`.
+    fn candidates(&self, cue: WordId, k: usize) -> Result<Vec<Candidate>> {
+        let (model, floor) = (self.model, self.rules.floor);
+        let (mut found, mut earlier) = (Vec::new(), Vec::new());
+        match self.rules.measure.kind() {
+            MeasureKind::Salience if !self.needs_count() => {
+                return crate::salience::candidates(model, cue, k, self.vectors, |word| {
+                    self.rules.lists(word)
+                });
             }
-        } else {
-            model.for_each_count(
+            MeasureKind::Pnpmi if !self.needs_count() => {
+                let stored =
+                    |id, value| Candidate { id: WordId(id), score: pnpmi::dequantise(value) };
+                model
+                    .pnpmi_row(cue.0)?
+                    .for_each(0..cue.0, |id, value| found.push(stored(id, value)));
+                let index = model.strongest(cue)?;
+                if index.len() < strongest::LENGTH
+                    || (k <= strongest::LENGTH && self.rules.stop_words.is_none())
+                {
+                    found.extend(index.map(|entry| stored(entry.id(), entry.value())));
+                    return Ok(found);
+                }
+            }
+            _ if floor == 0 => earlier.extend(0..cue.0),
+            _ => model.for_each_count(
                 cue.0,
                 0..cue.0,
                 &mut counts::CountBlock::default(),
                 |id, count| {
-                    earlier.extend((count >= self.floor).then_some(id));
+                    earlier.extend((count >= floor).then_some(id));
                 },
-            )?;
+            )?,
         }
         // A word that is rarer than the floor cannot reach it.
-        let end = model.partition_point(cue.0 + 1..model.totals().vocabulary, |_, count| {
-            count >= self.floor
-        })?;
-        let ids: Vec<_> = earlier
-            .into_iter()
-            .chain(cue.0 + 1..end.min(model.totals().words))
-            .map(WordId)
-            .collect();
+        let end =
+            model.partition_point(cue.0 + 1..model.totals().words, |_, count| count >= floor)?;
+        let ids: Vec<_> = earlier.into_iter().chain(cue.0 + 1..end).map(WordId).collect();
         let probe = |ids: &[WordId]| {
             let (mut block, mut found) = (counts::CountBlock::default(), Vec::new());
             for &id in ids {
@@ -176,25 +333,29 @@ impl Search<'_> {
         id: WordId,
         block: &mut counts::CountBlock,
     ) -> Result<Option<f64>> {
-        let model = self.model;
-        if self.by_pnpmi() {
-            let pnpmi = model.pnpmi_of_ids(cue, id)?;
-            let enough = pnpmi > 0.0
-                && (!self.needs_count || model.pair_count(cue, id, block)? >= self.floor);
-            return Ok(enough.then_some(pnpmi));
+        let (model, kind, floor) = (self.model, self.rules.measure.kind(), self.rules.floor);
+        if kind.needs_counts() {
+            let both = model.pair_count(cue, id, block)?;
+            if both < floor {
+                return Ok(None);
+            }
+            let (a, b, total) =
+                (model.word_count(cue)?, model.word_count(id)?, model.totals().paragraphs);
+            return Ok(self.rules.score(&PairCounts { both, a, b, total }, 0.0));
         }
-        let both = model.pair_count(cue, id, block)?;
-        if both < self.floor {
-            return Ok(None);
-        }
-        let (a, b, total) =
-            (model.word_count(cue)?, model.word_count(id)?, model.totals().paragraphs);
-        let counts = PairCounts { both, a, b, total };
-        Ok(self.query.measure.of(&counts).filter(|&score| match self.query.measure.kind() {
-            // G² is also high for words that avoid each other.
-            MeasureKind::G2 => counts.above_chance(),
-            MeasureKind::Ppmi => score > 0.0,
-            _ => true,
-        }))
+        let (pnpmi, cosine) =
+            (model.pnpmi_of_ids(cue, id)?, || self.vectors.map(|vectors| vectors.cosine(cue, id)));
+        let needs_count =
+            if kind.needs_vectors() { floor > 0 } else { pnpmi > 0.0 && self.needs_count() };
+        Ok(match kind {
+            _ if needs_count && model.pair_count(cue, id, block)? < floor => None,
+            MeasureKind::Cosine => cosine(),
+            MeasureKind::Relatedness => cosine().map(|cosine| relatedness(cosine, pnpmi)),
+            _ if pnpmi == 0.0 => None,
+            MeasureKind::Salience => {
+                Some(salience(&model.counts_behind(cue, id, pnpmi)?, cosine()))
+            }
+            _ => Some(pnpmi),
+        })
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::measures::PairCounts;
+use crate::measures::{PairCounts, relatedness, salience};
 use crate::{Error, Measure, MeasureKind, Model, Resolver, Result, Term, WordId};
 
 /// Why a pair has its score. The first that fits applies.
@@ -57,6 +57,12 @@ pub struct Pair {
     pub status: Status,
     /// The counts, if the model has them and both words.
     pub counts: Option<PairCounts>,
+    /// The cosine of their vectors, if the model has those and both are known words.
+    pub cosine: Option<f64>,
+    /// Their salience, if both are known.
+    pub(crate) salience: Option<f64>,
+    /// The paragraphs that hold each, if they were counted in the text; 0 for one that is not listed.
+    pub(crate) paragraphs: Option<[u64; 2]>,
 }
 
 impl Pair {
@@ -67,6 +73,9 @@ impl Pair {
         match measure.kind() {
             _ if self.terms.contains(&Term::NotAWord) => None,
             MeasureKind::Pnpmi => Some(self.pnpmi),
+            MeasureKind::Salience => self.salience,
+            MeasureKind::Cosine => self.cosine,
+            MeasureKind::Relatedness => Some(relatedness(self.cosine?, self.pnpmi)),
             _ => measure.of(&self.counts_of_known()?),
         }
     }
@@ -76,6 +85,9 @@ impl Pair {
     pub fn word_counts(&self, model: &Model) -> Result<[Option<u64>; 2]> {
         if let Some(PairCounts { a, b, .. }) = self.counts {
             return Ok([Some(a), Some(b)]);
+        }
+        if let Some(counts) = self.paragraphs {
+            return Ok(counts.map(|count| (count > 0).then_some(count)));
         }
         let [a, b] = self.terms.map(|term| term.id().map(|id| model.word_count(id)).transpose());
         Ok([a?, b?])
@@ -87,7 +99,7 @@ impl Pair {
     }
 
     fn counts_of_known(&self) -> Option<PairCounts> {
-        self.counts.filter(|_| self.terms.iter().all(|term| term.known().is_some()))
+        self.counts.filter(|_| self.terms.iter().all(|term| term.is_known()))
     }
 }
 
@@ -101,6 +113,9 @@ impl Model {
     pub fn pnpmi_of_words(&self, a: &str, b: &str) -> Result<Option<f64>> {
         match (self.term(a)?, self.term(b)?) {
             (Term::Known(a), Term::Known(b)) => self.pnpmi_of_ids(a, b).map(Some),
+            (first, second) if self.has_item([a, b], [first, second]) => {
+                Ok(self.pair(a, b)?.score(&Measure::default()))
+            }
             (Term::NotAWord, _) | (_, Term::NotAWord) => Ok(None),
             _ => Ok(Some(0.0)),
         }
@@ -115,8 +130,10 @@ impl Model {
     /// to PPMI.
     pub fn measure(&self, kind: MeasureKind, smoothing: f64, shift: f64) -> Result<Measure> {
         let invalid = |message: &str| Err(Error::InvalidQuery(message.into()));
-        if kind != MeasureKind::Pnpmi {
-            self.require_counts(kind)?;
+        match kind {
+            MeasureKind::Pnpmi | MeasureKind::Salience => {}
+            MeasureKind::Cosine | MeasureKind::Relatedness => _ = self.vectors(kind.name())?,
+            _ => self.require_counts(kind)?,
         }
         if kind != MeasureKind::Ppmi && (smoothing, shift) != (1.0, 1.0) {
             return invalid("smoothing and shift apply only to the measure ppmi");
@@ -129,8 +146,8 @@ impl Model {
             let (mut plain, mut smoothed, mut id) = (0.0, 0.0, 0);
             while id < self.totals().words {
                 let count = self.word_count(WordId(id))?;
-                let end = self.end_of_class(id)?;
-                let words = f64::from(end.min(self.totals().words) - id);
+                let end = self.end_of_class(id..self.totals().words)?;
+                let words = f64::from(end - id);
                 plain += words * count as f64;
                 smoothed += words * (count as f64).powf(smoothing);
                 id = end;
@@ -140,8 +157,22 @@ impl Model {
         Ok(Measure { kind, smoothing, offset: scale.ln() + shift.ln() })
     }
 
-    fn status(&self, terms: [Term; 2], pnpmi: f64, counts: Option<PairCounts>) -> Status {
-        match counts {
+    #[inline]
+    fn has_item(&self, queries: [&str; 2], terms: [Term; 2]) -> bool {
+        self.may_be_item(queries[0], terms[0]) || self.may_be_item(queries[1], terms[1])
+    }
+
+    /// A pair with its status.
+    #[inline]
+    pub(crate) fn judge(
+        &self,
+        queries: [&str; 2],
+        terms: [Term; 2],
+        pnpmi: f64,
+        counts: Option<PairCounts>,
+    ) -> Pair {
+        let status = match counts {
+            _ if queries.contains(&"") => Status::Missing,
             _ if terms.contains(&Term::NotAWord) => Status::NotAWord,
             _ if terms.contains(&Term::Unknown) => Status::UnknownWord,
             _ if pnpmi > 0.0 => Status::Associated,
@@ -149,12 +180,13 @@ impl Model {
             Some(counts) if counts.both == 0 => Status::Unseen,
             Some(counts)
                 if counts.both < self.manifest().thresholds.min_pair_count
-                    || terms.iter().any(|term| term.known().is_none()) =>
+                    || terms.iter().any(|term| !term.is_known()) =>
             {
                 Status::TooRare
             }
             Some(_) => Status::NotAssociated,
-        }
+        };
+        Pair { terms, pnpmi, status, counts, cosine: None, salience: None, paragraphs: None }
     }
 }
 
@@ -168,25 +200,40 @@ impl Resolver<'_> {
     /// As [`Pair::score`], for many pairs. PNPMI reads no counts, and so is the quickest.
     pub fn scores(&mut self, queries: &[[&str; 2]], measure: &Measure) -> Result<Vec<Option<f64>>> {
         if measure.kind() != MeasureKind::Pnpmi {
-            return Ok(self.pairs(queries)?.iter().map(|pair| pair.score(measure)).collect());
+            let pairs = self.pairs_for(queries, &[*measure])?;
+            return Ok(pairs.iter().map(|pair| pair.score(measure)).collect());
         }
         let (mut scores, mut values) = (Vec::with_capacity(queries.len()), Vec::new());
         for batch in queries.chunks(BATCH) {
             let terms = self.terms(batch.as_flattened())?;
             self.model().pnpmi_of_id_pairs(ids(&terms).as_chunks().0, &mut values)?;
-            let are_words =
-                terms.as_chunks::<2>().0.iter().map(|pair| !pair.contains(&Term::NotAWord));
-            scores.extend(
-                are_words
-                    .zip(values.drain(..))
-                    .map(|(are_words, value)| are_words.then_some(value)),
-            );
+            for ((&words, &terms), value) in
+                batch.iter().zip(terms.as_chunks().0).zip(values.drain(..))
+            {
+                scores.push(match self.model().has_item(words, terms) {
+                    true => self.model().whole().count_pair(words)?.score(measure),
+                    false => (!terms.contains(&Term::NotAWord)).then_some(value),
+                });
+            }
         }
         Ok(scores)
     }
 
     /// As [`Model::pair`], for many pairs.
     pub fn pairs(&mut self, queries: &[[&str; 2]]) -> Result<Vec<Pair>> {
+        self.look_up_pairs(queries, true)
+    }
+
+    /// The same, but without cosine and salience unless one of `measures` needs them.
+    pub fn pairs_for(&mut self, queries: &[[&str; 2]], measures: &[Measure]) -> Result<Vec<Pair>> {
+        let is_stored = |kind: MeasureKind| kind == MeasureKind::Pnpmi || kind.needs_counts();
+        self.look_up_pairs(queries, !measures.iter().map(Measure::kind).all(is_stored))
+    }
+
+    fn look_up_pairs(&mut self, queries: &[[&str; 2]], in_full: bool) -> Result<Vec<Pair>> {
+        let vectors = (in_full && self.model().has_vectors())
+            .then(|| self.model().vectors(""))
+            .transpose()?;
         let (model, mut pairs) = (self.model(), Vec::with_capacity(queries.len()));
         for batch in queries.chunks(BATCH) {
             let (terms, mut values) =
@@ -195,12 +242,17 @@ impl Resolver<'_> {
             model.pnpmi_of_id_pairs(ids.as_chunks().0, &mut values)?;
             let counts = model.counts_of_id_pairs(ids.as_chunks().0)?;
             for (index, &terms) in terms.as_chunks().0.iter().enumerate() {
-                let (pnpmi, counts) = (values[index], counts[index]);
-                let status = match model.status(terms, pnpmi, counts) {
-                    Status::NotAWord if batch[index].contains(&"") => Status::Missing,
-                    status => status,
+                let mut pair = match model.has_item(batch[index], terms) {
+                    true => model.whole().count_pair(batch[index])?,
+                    false => model.judge(batch[index], terms, values[index], counts[index]),
                 };
-                pairs.push(Pair { terms, pnpmi, status, counts });
+                if in_full && let [Term::Known(a), Term::Known(b)] = pair.terms {
+                    pair.cosine = vectors.map(|vectors| vectors.cosine(a, b));
+                    let counts = model.counts_behind(a, b, pair.pnpmi)?;
+                    pair.salience =
+                        Some(if pair.pnpmi > 0.0 { salience(&counts, pair.cosine) } else { 0.0 });
+                }
+                pairs.push(pair);
             }
         }
         Ok(pairs)

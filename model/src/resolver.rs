@@ -76,7 +76,7 @@ impl<'a> Resolver<'a> {
                     let code = match self.model.term_with(query, &mut self.tokens)? {
                         Term::Known(id) | Term::Rare(id) => id.0,
                         Term::Unknown => UNKNOWN,
-                        Term::NotAWord => NOT_A_WORD,
+                        _ => NOT_A_WORD,
                     };
                     self.slots[place] = Slot { key: *key, code };
                     self.used += usize::from(!is_empty(key));

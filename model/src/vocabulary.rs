@@ -2,7 +2,10 @@
 
 use std::ops::Range;
 
+use fst::{Automaton, IntoStreamer, Streamer};
+
 use crate::format::part::PartKind;
+use crate::format::rows::RowsView;
 use crate::format::words::WordRow;
 use crate::format::{Malformed, take_varint};
 use crate::text::Tokens;
@@ -20,6 +23,10 @@ pub enum Term {
     Unknown,
     /// No token, or several.
     NotAWord,
+    /// An [`Item`](crate::Item) that is more than a word, at or above the minimum count.
+    KnownItem,
+    /// Such an item under the minimum count.
+    RareItem,
 }
 
 impl Term {
@@ -32,22 +39,52 @@ impl Term {
         }
     }
 
+    /// Whether it is a word or an item that has scores.
+    #[inline]
+    pub fn is_known(self) -> bool {
+        matches!(self, Self::Known(_) | Self::KnownItem)
+    }
+
     /// The id, if the word is known or rare.
     #[inline]
     pub fn id(self) -> Option<WordId> {
         match self {
             Self::Known(id) | Self::Rare(id) => Some(id),
-            Self::Unknown | Self::NotAWord => None,
+            _ => None,
         }
     }
 }
 
+/// The words that are not known.
+#[derive(Clone, Copy)]
+enum Rarity {
+    /// Those in the vocabulary.
+    Kept,
+    /// Those that only an index has.
+    LeftOut,
+}
+
 impl Model {
     #[inline(always)]
-    fn word_row(&self, row: u32) -> Result<WordRow<'_>> {
+    pub(crate) fn word_row(&self, row: u32) -> Result<WordRow<'_>> {
+        if row >= self.totals().vocabulary {
+            return self.index_word_row(row);
+        }
         let (bytes, has_usage) =
             (self.rows(PartKind::Words).get(row), self.manifest().has_token_counts());
         self.check(PartKind::Words, bytes.and_then(|bytes| WordRow::decode(bytes, has_usage)))
+    }
+
+    #[cold]
+    fn index_word_row(&self, row: u32) -> Result<WordRow<'_>> {
+        let rows = RowsView::new(self.bytes(PartKind::IndexWords), self.all_words()?);
+        let row = rows.and_then(|rows| WordRow::decode(rows.get(row)?, true));
+        self.check(PartKind::IndexWords, row)
+    }
+
+    /// The number of words in the vocabulary or, with an index, in the corpus.
+    pub(crate) fn all_words(&self) -> Result<u32> {
+        if self.has_index() { Ok(self.index("")?.words()) } else { Ok(self.totals().vocabulary) }
     }
 
     /// The ids of the known words, the most frequent first.
@@ -69,8 +106,10 @@ impl Model {
     /// The number of paragraphs that hold the word with this id.
     #[inline]
     pub fn word_count(&self, id: WordId) -> Result<u64> {
-        let row = self.rows(PartKind::Words).get(id.0);
-        self.check(PartKind::Words, row.and_then(|mut row| take_varint(&mut row)))
+        match self.rows(PartKind::Words).get(id.0) {
+            Ok(mut row) => self.check(PartKind::Words, take_varint(&mut row)),
+            Err(_) => Ok(self.word_row(id.0)?.count),
+        }
     }
 
     /// How often the word with this id occurs; `None` in a model of format version 1.
@@ -91,6 +130,9 @@ impl Model {
     }
 
     pub(crate) fn term_with(&self, query: &str, tokens: &mut Tokens) -> Result<Term> {
+        if query.contains('*') && self.tokeniser().reads_prefixes() {
+            return Ok(Term::NotAWord);
+        }
         if let Some(whole) = self.tokeniser().key_of_unspaced(query)
             && let found @ (Term::Known(_) | Term::Rare(_)) = self.term_of_key(&whole)?
         {
@@ -104,8 +146,46 @@ impl Model {
     fn term_of_key(&self, key: &str) -> Result<Term> {
         Ok(match self.known_id(key)? {
             Some(id) => Term::Known(id),
-            None => self.rare_id(key.as_bytes())?.map_or(Term::Unknown, Term::Rare),
+            None => self.rare_id(key, Rarity::Kept)?.map_or(Term::Unknown, Term::Rare),
         })
+    }
+
+    /// The id of any word that the vocabulary or the index has, by its key.
+    pub fn any_id(&self, key: &str) -> Result<Option<WordId>> {
+        self.term_of_key(key)?
+            .id()
+            .map_or_else(|| self.rare_id(key, Rarity::LeftOut), |id| Ok(Some(id)))
+    }
+
+    /// The known words whose keys start so, in no order.
+    fn known_with_prefix(&self, prefix: &str) -> Result<Vec<u32>> {
+        let (fst, mut ids) = (self.fst()?, Vec::new());
+        let mut found = fst.search(fst::automaton::Str::new(prefix).starts_with()).into_stream();
+        while let Some((_, id)) = found.next() {
+            ids.extend((id < self.totals().words.into()).then_some(id as u32));
+        }
+        Ok(ids)
+    }
+
+    /// The same among all the words that the vocabulary or the index has.
+    pub(crate) fn all_with_prefix(&self, prefix: &str) -> Result<Vec<u32>> {
+        let (mut ids, prefix) = (self.known_with_prefix(prefix)?, prefix.as_bytes());
+        for class in [self.classes(Rarity::Kept)?, self.classes(Rarity::LeftOut)?].concat() {
+            let start = self.partition_point(class.clone(), |word, _| word < prefix)?;
+            ids.extend(
+                start
+                    ..self.partition_point(start..class.end, |word, _| word.starts_with(prefix))?,
+            );
+        }
+        Ok(ids)
+    }
+
+    /// The `k` most frequent known words that start with `start`.
+    pub fn complete(&self, start: &str, k: usize) -> Result<Vec<&str>> {
+        let mut ids =
+            self.known_with_prefix(&self.tokeniser().key_of_prefix(&start.to_lowercase()))?;
+        ids.sort_unstable();
+        ids.into_iter().take(k).map(|id| self.word(WordId(id))).collect()
     }
 
     /// The id of `query`, or an error that says why it has no scores.
@@ -119,16 +199,15 @@ impl Model {
                 min_count: self.manifest().thresholds.min_count,
             },
             Term::Unknown => Error::UnknownWord { suggestions: self.suggest(query)?, word },
-            Term::NotAWord => {
-                Error::NotAWord { tokens: self.tokeniser().words(query), query: word }
-            }
+            _ => Error::NotAWord { tokens: self.tokeniser().words(query), query: word },
         })
     }
 
     /// Rare words are most of a vocabulary and few of the queries, so the FST leaves them out.
     /// Those of one count are in byte order, and are found by binary search.
-    fn rare_id(&self, token: &[u8]) -> Result<Option<WordId>> {
-        for ids in self.rare_classes()? {
+    fn rare_id(&self, key: &str, rarity: Rarity) -> Result<Option<WordId>> {
+        let token = key.as_bytes();
+        for ids in self.classes(rarity)? {
             let id = self.partition_point(ids.clone(), |word, _| word < token)?;
             if ids.contains(&id) && self.word_row(id)?.word == token {
                 return Ok(Some(WordId(id)));
@@ -138,22 +217,27 @@ impl Model {
     }
 
     /// The ids of the rare words of each count.
-    fn rare_classes(&self) -> Result<&[Range<u32>]> {
-        if let Some(classes) = self.rare_classes.get() {
+    fn classes(&self, rarity: Rarity) -> Result<&[Range<u32>]> {
+        let remembered = &self.rare_classes[rarity as usize];
+        if let Some(classes) = remembered.get() {
             return Ok(classes);
         }
-        let (mut classes, mut start) = (Vec::new(), self.totals().words);
-        while start < self.totals().vocabulary {
-            let end = self.end_of_class(start)?;
-            classes.push(std::mem::replace(&mut start, end)..end);
+        let mut ids = match rarity {
+            Rarity::Kept => self.totals().words..self.totals().vocabulary,
+            Rarity::LeftOut => self.totals().vocabulary..self.all_words()?,
+        };
+        let mut classes = Vec::new();
+        while !ids.is_empty() {
+            let end = self.end_of_class(ids.clone())?;
+            classes.push(std::mem::replace(&mut ids.start, end)..end);
         }
-        Ok(self.rare_classes.get_or_init(|| classes))
+        Ok(remembered.get_or_init(|| classes))
     }
 
-    /// The first id after this one whose word has a lower count.
-    pub(crate) fn end_of_class(&self, id: u32) -> Result<u32> {
-        let count = self.word_count(WordId(id))?;
-        self.partition_point(id + 1..self.totals().vocabulary, |_, other| other >= count)
+    /// The first of these ids whose word has a lower count than the one that they start with.
+    pub(crate) fn end_of_class(&self, ids: Range<u32>) -> Result<u32> {
+        let count = self.word_count(WordId(ids.start))?;
+        self.partition_point(ids.start + 1..ids.end, |_, other| other >= count)
     }
 
     /// The first of the rows whose word and count are not `before`.

@@ -4,12 +4,12 @@
 >>> texts = ["Cats purr.", "Cats purr softly.", "Dogs bark.", "Dogs bark loudly."]
 >>> with tempfile.TemporaryDirectory() as folder:
 ...     model = lexassoc.build(texts, f"{folder}/model", min_count=1, progress=False)
-...     model.pnpmi("cats", "purr"), model.neighbors("dogs")
+...     model.pnpmi("cats", "purr"), model.neighbors("dogs", measure="pnpmi")
 (1.0, [('bark', 1.0)])
 """
 
 from ._lexassoc import VERSION as __version__
-from .corpus import build, merge, topic_coherence
+from .corpus import add_vectors, build, merge, strip, topic_coherence
 from .errors import (
     InputError,
     LexassocError,
@@ -17,6 +17,8 @@ from .errors import (
     ModelError,
     ModelNotFoundError,
     NoCountsError,
+    NoIndexError,
+    NoVectorsError,
     OutputBusyError,
     UnknownWordError,
     UnknownWordWarning,
@@ -31,11 +33,15 @@ __all__ = [
     "ModelError",
     "ModelNotFoundError",
     "NoCountsError",
+    "NoIndexError",
+    "NoVectorsError",
     "OutputBusyError",
     "UnknownWordError",
     "UnknownWordWarning",
     "__version__",
+    "add_vectors",
     "build",
     "merge",
+    "strip",
     "topic_coherence",
 ]

@@ -18,7 +18,9 @@ Table: TypeAlias = dict[str, Any]
 #: Words or texts, of which any may be missing: a list, or a column of pandas, Polars or Arrow.
 Column: TypeAlias = Iterable[Any]
 #: A path, a list of paths, or texts: strings and lists of tokens.
-Source: TypeAlias = Path | Iterable[Path] | Iterable[str | Sequence[str] | None]
+Source: TypeAlias = Path | Iterable[Path] | Iterable[str | Sequence[str] | Mapping[str, Any] | None]
+#: A part of a corpus: ``"year=1995..2005"``, a list of such, or ``{"agency": ["nyt", "afp"]}``.
+Where: TypeAlias = str | Iterable[str] | Mapping[str, Any] | None
 
 
 def paths_or_texts(source: Source) -> list[Path] | Iterator[Any]:
@@ -68,6 +70,22 @@ def strings(values: Column) -> list[Any]:
         if hasattr(values, method):
             return list(getattr(values, method)())
     return list(values)
+
+
+def conditions(where: Where) -> list[str]:
+    """A part of a corpus as a list of ``FIELD=VALUE``."""
+    if not isinstance(where, Mapping):
+        return [where] if isinstance(where, str) else list(where or ())
+    several = list | tuple | set | range
+    lists = {field: v if isinstance(v, several) else [v] for field, v in where.items()}
+    if not all(lists.values()):
+        raise ValueError("`where` has a field with no values")
+    return [f"{field}={value}" for field, values in lists.items() for value in values]
+
+
+def table_of(rows: list[dict[str, Any]], names: Iterable[str]) -> Table:
+    """Rows as columns. ``names`` are those of a table without rows."""
+    return {name: [row[name] for row in rows] for name in (rows[0] if rows else names)}
 
 
 def topic_lists(topics: Iterable[str | Iterable[str]]) -> list[list[str]]:

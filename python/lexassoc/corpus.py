@@ -25,7 +25,8 @@ def build(
     Args:
         source: A path or a list of paths, in any format that the command reads. Or any
             iterable of texts: a string is a document, split into paragraphs as plain text is,
-            and a list of tokens is one paragraph. Missing values are passed over.
+            and a list of tokens is one paragraph. Missing values are passed over. A dict has
+            such a text under ``"text"``, beside the ``fields`` that an index is to keep.
         output: The model's folder.
         client: A Dask client, to build on its workers. They must share the file system, and
             ``source`` must be paths.
@@ -64,6 +65,28 @@ def merge(
         raise TypeError("expected a list of models, and got one string")
     paths = list[Path](models)
     return _opened(output, _lexassoc.merge(paths, output, settings, progress), progress)
+
+
+def add_vectors(
+    model: Model | Path,
+    dimensions: int = 300,
+    *,
+    seed: int = 0,
+    progress: bool = True,
+    **settings: object,
+) -> Model:
+    """Give each known word a vector, and return the model opened anew, which has them.
+
+    ``settings`` are ``memory``, ``threads`` and ``tmp``.
+    """
+    _lexassoc.add_vectors(model, dimensions, seed, settings, progress)
+    return Model(model)
+
+
+def strip(model: Model | Path, output: Path, *, force: bool = False) -> Model:
+    """Copy a model without its index, so that the copy holds none of the corpus's text."""
+    _lexassoc.strip(model, output, force)
+    return Model(output)
 
 
 def topic_coherence(

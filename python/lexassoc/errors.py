@@ -17,6 +17,14 @@ class NoCountsError(LexassocError, ValueError):
     """The query needs counts, and the model was built with ``no_counts``."""
 
 
+class NoIndexError(LexassocError, ValueError):
+    """The query needs the corpus's text, and the model was built without ``index``."""
+
+
+class NoVectorsError(LexassocError, ValueError):
+    """The query needs word vectors, which `add_vectors` gives a model."""
+
+
 class UnknownWordError(LexassocError, KeyError):
     """A cue word is not known to the model."""
 

@@ -6,7 +6,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 use std::time::Instant;
 
 use lexassoc::building::cluster::{self, Coordinator};
-use lexassoc::corpus::Text;
+use lexassoc::corpus::{ReadOptions, Text};
 use lexassoc::files::printable;
 use lexassoc::topics::{self, TopicOptions};
 use lexassoc::{BuildInfo, Built, Corpus, Monitor, Resources, TerminalProgress, summary};
@@ -16,7 +16,7 @@ use pyo3::types::{PyDict, PyList, PyString};
 
 use crate::columns::is_missing;
 use crate::errors::{named, raise};
-use crate::settings::{Options, merge_options};
+use crate::settings::{Options, merge_options, resources};
 use crate::threads::interruptible;
 
 /// A build's summary for people, and the fields of `lexassoc build --json`.
@@ -48,6 +48,7 @@ pub enum Source<'py> {
 fn with_corpus<T: Send>(
     py: Python<'_>,
     source: Source<'_>,
+    read: &ReadOptions,
     monitor: &Monitor,
     work: impl FnOnce(Corpus) -> lexassoc::Result<T> + Send,
 ) -> PyResult<T> {
@@ -60,19 +61,24 @@ fn with_corpus<T: Send>(
             let corpus = Corpus::Texts(Box::new(batches.into_iter().flatten().map(Ok)));
             // The build must know of a failure before it sees the end of its texts.
             let feed = move || {
-                feed(&texts, &sender).inspect_err(|_| monitor.cancel_flag().store(true, Relaxed))
+                feed(&texts, read, &sender)
+                    .inspect_err(|_| monitor.cancel_flag().store(true, Relaxed))
             };
             interruptible(py, monitor, || work(corpus), feed)
         }
     }
 }
 
-fn feed(texts: &Bound<'_, PyAny>, sender: &SyncSender<Vec<Text>>) -> PyResult<()> {
+fn feed(
+    texts: &Bound<'_, PyAny>,
+    read: &ReadOptions,
+    sender: &SyncSender<Vec<Text>>,
+) -> PyResult<()> {
     const BATCH_BYTES: usize = 256 << 10;
     let py = texts.py();
     let (mut batch, mut bytes) = (Vec::new(), 0);
     for (index, item) in texts.try_iter()?.enumerate() {
-        let text = to_text(&item?, index)?;
+        let text = to_record(&item?, index, read)?;
         bytes += text.as_str().len() + size_of::<Text>();
         batch.push(text);
         if bytes >= BATCH_BYTES {
@@ -87,6 +93,23 @@ fn feed(texts: &Bound<'_, PyAny>, sender: &SyncSender<Vec<Text>>) -> PyResult<()
     }
     let _ = py.detach(|| sender.send(batch));
     Ok(())
+}
+
+/// A text, or a dict with a text and the fields that `read` asks for. Its others are not kept.
+fn to_record(item: &Bound<'_, PyAny>, index: usize, read: &ReadOptions) -> PyResult<Text> {
+    let Ok(record) = item.cast::<PyDict>() else { return to_text(item, index) };
+    let get = |name: &str| {
+        let remedy = "Give every dict the same keys, with None for a missing value";
+        record.get_item(name)?.ok_or_else(|| {
+            PyTypeError::new_err(format!("item {index} is a dict without {name:?}. {remedy}"))
+        })
+    };
+    let field = |name: &String| {
+        let value = get(name)?;
+        Ok((name.clone(), if is_missing(&value)? { String::new() } else { value.to_string() }))
+    };
+    let text = to_text(&get(read.text_field.as_deref().unwrap_or("text"))?, index)?;
+    Ok(Text::WithFields(text.into(), read.fields.iter().map(field).collect::<PyResult<_>>()?))
 }
 
 fn to_text(item: &Bound<'_, PyAny>, index: usize) -> PyResult<Text> {
@@ -130,7 +153,7 @@ pub fn build<'py>(
     progress: bool,
 ) -> Outcome<'py> {
     let (start, monitor) = (Instant::now(), monitor(progress));
-    let built = with_corpus(py, source, &monitor, |corpus| {
+    let built = with_corpus(py, source, &options.0.read, &monitor, |corpus| {
         Ok(lexassoc::build(corpus, &output, &options.0, &monitor)?)
     })?;
     outcome(py, &built, &output, start)
@@ -155,6 +178,28 @@ pub fn merge<'py>(
     outcome(py, &manifest.into(), &output, start)
 }
 
+/// Adds vectors to a model.
+#[pyfunction]
+pub fn add_vectors(
+    model: PathBuf,
+    dimensions: u32,
+    seed: u32,
+    settings: &Bound<'_, PyDict>,
+    progress: bool,
+) -> PyResult<()> {
+    let (mut options, monitor) = (lexassoc::VectorOptions::default(), monitor(progress));
+    (options.dimensions, options.seed, options.resources) =
+        (dimensions, seed, resources(settings)?);
+    let work = || Ok(lexassoc::add_vectors(&model, &options, &monitor).map(drop)?);
+    interruptible(settings.py(), &monitor, work, || Ok(()))
+}
+
+/// Copies a model without its index.
+#[pyfunction]
+pub fn strip(py: Python<'_>, model: PathBuf, output: PathBuf, force: bool) -> PyResult<()> {
+    py.detach(|| lexassoc::strip(&model, &output, force)).map(drop).map_err(raise)
+}
+
 /// The measure, top, preset and window of topic coherence.
 pub type TopicArguments = (String, usize, String, Option<usize>);
 
@@ -172,7 +217,7 @@ pub fn topics_from_corpus<'py>(
     reading: &Options,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (settings, monitor) = (topic_options(arguments)?, Monitor::default());
-    let (scores, _) = with_corpus(py, source, &monitor, |corpus| {
+    let (scores, _) = with_corpus(py, source, &reading.0.read, &monitor, |corpus| {
         topics::from_corpus(corpus, &reading.0, &topics, &settings, &monitor)
     })?;
     Ok(pythonize::pythonize(py, &scores)?)

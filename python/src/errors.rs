@@ -13,6 +13,8 @@ mod python {
     pyo3::import_exception!(lexassoc.errors, ModelError);
     pyo3::import_exception!(lexassoc.errors, ModelNotFoundError);
     pyo3::import_exception!(lexassoc.errors, NoCountsError);
+    pyo3::import_exception!(lexassoc.errors, NoIndexError);
+    pyo3::import_exception!(lexassoc.errors, NoVectorsError);
     pyo3::import_exception!(lexassoc.errors, OutputBusyError);
     pyo3::import_exception!(lexassoc.errors, UnknownWordError);
 }
@@ -32,7 +34,10 @@ pub fn raise<E: Into<lexassoc::Error>>(error: E) -> PyErr {
                 python::ModelNotFoundError::new_err(message)
             }
             ModelError::NoCounts { .. } => python::NoCountsError::new_err(message),
+            ModelError::NoIndex { .. } => python::NoIndexError::new_err(message),
+            ModelError::NoVectors { .. } => python::NoVectorsError::new_err(message),
             ModelError::UnknownWord { .. }
+            | ModelError::Absent { .. }
             | ModelError::RareWord { .. }
             | ModelError::NotAWord { .. } => python::UnknownWordError::new_err(message),
             ModelError::InvalidQuery(_) => PyValueError::new_err(message),

@@ -7,6 +7,7 @@ mod model;
 mod pairs;
 mod settings;
 mod stories;
+mod text;
 mod threads;
 
 use std::ffi::OsString;
@@ -30,10 +31,11 @@ mod _lexassoc {
     #[pymodule_export]
     use super::{
         as_flags,
-        build::{Cluster, build, merge, run_task, topics_from_corpus},
+        build::{Cluster, add_vectors, build, merge, run_task, strip, topics_from_corpus},
         model::Model,
         run_command,
         settings::Options,
+        text::{collocates, compare, concordance, trend},
     };
 
     #[pymodule_export]

@@ -23,7 +23,9 @@ pub fn answer_pairs<T: Send>(
 ) -> PyResult<()> {
     check_lengths(a, b)?;
     let py = a.py();
-    let pool = (a.len() > BATCH).then(|| pool(py)).transpose()?;
+    // With an index a pair may be of items, and then even a few are worth the threads.
+    let pool =
+        (a.len() > BATCH || model.has_index() && a.len() > 1).then(|| pool(py)).transpose()?;
     let threads = pool.as_ref().map_or(1, |pool| pool.current_num_threads());
     let mut resolvers: Vec<_> = (0..threads).map(|_| Resolver::new(model)).collect();
     let mut rest = a.iter().zip(b.iter());

@@ -71,6 +71,12 @@ impl<'py> Setting<'py> {
             .or_else(|_| self.get("a string or a list of strings"))
     }
 
+    /// A list, or one string with commas.
+    fn names(&self) -> PyResult<Vec<String>> {
+        let split = |one: String| one.split(',').map(Into::into).collect();
+        self.value.extract().map(split).or_else(|_| self.texts())
+    }
+
     fn path(&self) -> PyResult<PathBuf> {
         self.get("a path")
     }
@@ -149,14 +155,13 @@ impl Options {
                 "min_pair_count" => options.thresholds.min_pair_count = setting.count()?,
                 "max_words" => options.thresholds.max_words = Some(setting.count()?),
                 "no_counts" => options.no_counts = setting.switch()?,
+                "index" => options.index = setting.switch()?,
+                "fields" => options.read.fields = setting.names()?,
                 "long_paragraphs" => options.long_paragraphs = setting.choice()?,
                 "force" => options.force = setting.switch()?,
                 "format" => options.read.format = Some(setting.choice()?),
                 "paragraphs" => options.read.paragraphs = Some(setting.choice()?),
-                "doc_types" => {
-                    options.read.doc_types =
-                        setting.texts()?.join(",").split(',').map(Into::into).collect();
-                }
+                "doc_types" => options.read.doc_types = setting.names()?,
                 "text_field" => options.read.text_field = Some(setting.text()?),
                 "column" => options.read.column = Some(setting.text()?),
                 "include" => options.read.include = setting.texts()?,
@@ -199,10 +204,18 @@ pub fn merge_options(settings: &Bound<'_, PyDict>) -> PyResult<MergeOptions> {
             "min_count" => options.min_count = Some(setting.count()?),
             "min_pair_count" => options.min_pair_count = Some(setting.count()?),
             "max_words" => options.max_words = Some(setting.count()?),
+            "no_index" => options.no_index = setting.switch()?,
             "no_counts" => options.no_counts = setting.switch()?,
             "force" => options.force = setting.switch()?,
             _ => setting.set_resource(&mut options.resources)?,
         }
     }
     Ok(options)
+}
+
+/// Settings that only say what a job may use.
+pub fn resources(settings: &Bound<'_, PyDict>) -> PyResult<Resources> {
+    let mut resources = Resources::default();
+    Setting::all(settings).try_for_each(|setting| setting.set_resource(&mut resources))?;
+    Ok(resources)
 }

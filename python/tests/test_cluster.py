@@ -110,3 +110,12 @@ def test_a_second_attempt_skips_what_is_finished(client, corpus, tmp_path, capsy
     lexassoc.build(corpus, tmp_path / "local")
     assert files(tmp_path / "dask") == files(tmp_path / "local")
     assert sorted(os.listdir(tmp_path)) == ["corpus", "dask", "local"]
+
+
+def test_an_index_answers_as_a_local_one(client, corpus, tmp_path):
+    local = lexassoc.build(corpus, tmp_path / "local", index=True)
+    spread = lexassoc.build(corpus, tmp_path / "dask", index=True, client=client)
+    spread.verify()
+    assert spread.concordance("w9 w1", None) == local.concordance("w9 w1", None)
+    assert spread.collocates("w3*") == local.collocates("w3*")
+    assert spread.trend("w2", by="file") == local.trend("w2", by="file")

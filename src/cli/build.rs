@@ -15,6 +15,7 @@ use crate::{BuildInfo, summary};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   lexassoc build corpus/ -o model
+  lexassoc build news.jsonl -o model --index --fields date,agency
   zcat news.txt.gz | lexassoc build - -o model --memory 4G --no-counts")]
 pub(super) struct BuildCommand {
     /// Files and folders; - is standard input
@@ -49,6 +50,12 @@ pub struct BuildFlags {
     /// Leave out the counts: faster and smaller, but only PNPMI, and no merging
     #[arg(long)]
     no_counts: bool,
+    /// Keep the text too, for phrases, collocates, concordances, trends and better vectors
+    #[arg(long)]
+    index: bool,
+    /// Keep these JSON fields or table columns in the index, with commas between
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    fields: Vec<String>,
     /// What to do with a paragraph of more than 20,000 distinct words
     #[arg(long, value_name = "HOW", default_value_t, value_parser = choice::<LongParagraphs>(LongParagraphs::NAMES))]
     long_paragraphs: LongParagraphs,
@@ -67,10 +74,8 @@ impl BuildFlags {
     /// Parses flags that another program has been given. From here on, messages name these flags.
     pub fn parse_alone(flags: Vec<OsString>) -> Result<Self, String> {
         learn_flags(&Self::command());
-        Self::try_parse_from([OsString::new()].into_iter().chain(flags)).map_err(|error| {
-            let text = error.to_string();
-            text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into()
-        })
+        Self::try_parse_from([OsString::new()].into_iter().chain(flags))
+            .map_err(|error| super::program::cause_of_usage(&error))
     }
 
     /// The library's settings for these flags.
@@ -81,6 +86,8 @@ impl BuildFlags {
         thresholds.min_pair_count = self.min_pair_count.unwrap_or(thresholds.min_pair_count);
         thresholds.max_words = self.max_words.or(thresholds.max_words);
         options.no_counts |= self.no_counts;
+        options.index = self.index;
+        options.read.fields.clone_from(&self.fields);
         options.long_paragraphs = self.long_paragraphs;
         options.resources = self.resources.resources();
         options.force = self.force;

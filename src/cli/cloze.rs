@@ -20,14 +20,8 @@ pub(super) struct ClozeCommand {
     model: PathBuf,
     /// A table of stories, with or without answers; - is standard input
     stories: PathBuf,
-    /// One of Flor and Somasundaran's systems, or all of them [default: combined-last]
-    #[arg(long, value_name = "NAME", value_parser = [System::NAMES, &["all"]].concat())]
-    system: Option<String>,
-    /// A scorer from `lexassoc cloze-train`
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["system", "lexicon"])]
-    scorer: Option<PathBuf>,
     #[command(flatten)]
-    lexicon: LexiconFlag,
+    method: MethodFlags,
     /// Write each story's answer to this .csv, .tsv or .jsonl file; - is standard output
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
@@ -40,21 +34,57 @@ pub(super) struct ClozeCommand {
     output: OutputFlags,
 }
 
+// The report shows a story's decision, and so has the same flags.
+#[derive(Debug, Args)]
+pub(super) struct MethodFlags {
+    /// One of Flor and Somasundaran's systems, or all of them [default: combined-last]
+    #[arg(long, value_name = "NAME", value_parser = [System::NAMES, &["all"]].concat())]
+    system: Option<String>,
+    /// A scorer from `lexassoc cloze-train`
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["system", "lexicon"])]
+    scorer: Option<PathBuf>,
+    #[command(flatten)]
+    lexicon: LexiconFlag,
+}
+
+/// What the methods of [`MethodFlags`] need from files.
+pub(super) enum Loaded {
+    Scorer(Box<Scorer>),
+    Lexicon(Lexicon),
+}
+
+impl MethodFlags {
+    pub fn load(&self, files: &FileFlags) -> crate::Result<Loaded> {
+        Ok(match &self.scorer {
+            Some(path) => Loaded::Scorer(Scorer::open(path)?.into()),
+            None => Loaded::Lexicon(Lexicon::read_or_vader(self.lexicon.file(files).as_ref())?),
+        })
+    }
+
+    pub fn methods<'a>(&self, loaded: &'a Loaded) -> Vec<Method<'a>> {
+        let name = self.system.as_deref().unwrap_or(System::default().name());
+        let systems = System::ALL.iter().filter(|system| name == "all" || name == system.name());
+        match loaded {
+            Loaded::Scorer(scorer) => vec![Method::Trained(scorer)],
+            Loaded::Lexicon(lexicon) => {
+                systems.map(|&system| Method::Rules(system, lexicon)).collect()
+            }
+        }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = PathBuf> {
+        self.scorer.iter().chain(&self.lexicon.lexicon).cloned()
+    }
+}
+
 impl ClozeCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
         let file = self.files.file(&self.stories);
-        let load = || match &self.scorer {
-            Some(path) => Scorer::open(path).map(|scorer| (Some(scorer), None)),
-            None => Lexicon::read_or_vader(self.lexicon.file(&self.files).as_ref())
-                .map(|lexicon| (None, Some(lexicon))),
-        };
-        let (stories, loaded) = rayon::join(|| cloze::read_stories(&file), load);
-        let (stories, (scorer, lexicon)) = (stories?, loaded?);
-        let name = self.system.as_deref().unwrap_or(System::default().name());
-        let systems = System::ALL.iter().filter(|system| name == "all" || name == system.name());
-        let rules = systems.filter_map(|&system| Some(Method::Rules(system, lexicon.as_ref()?)));
-        let methods: Vec<_> = rules.chain(scorer.as_ref().map(Method::Trained)).collect();
+        let (stories, loaded) =
+            rayon::join(|| cloze::read_stories(&file), || self.method.load(&self.files));
+        let (stories, loaded) = (stories?, loaded?);
+        let methods = self.method.methods(&loaded);
         if methods.len() > 1 && (self.predictions.is_some() || self.explain.is_some()) {
             bail!("--predictions and --explain need one system, not all. Name it with --system");
         }
@@ -66,9 +96,8 @@ impl ClozeCommand {
             }
             let (decisions, summary) = solver.run(&stories)?;
             if let Some(path) = &self.predictions {
-                let given =
-                    [&self.stories].into_iter().chain(&self.scorer).chain(&self.lexicon.lexicon);
-                let inputs: Vec<_> = given.cloned().chain(model.files()).collect();
+                let given = self.method.files().chain([self.stories.clone()]);
+                let inputs: Vec<_> = given.chain(model.files()).collect();
                 cloze::write_predictions(
                     &stories,
                     &decisions,
@@ -102,23 +131,9 @@ impl ClozeCommand {
 }
 
 fn show_explanation(story: &Story, explanation: &Explanation) -> Result<()> {
-    let labels = ["1", "2", "3", "4", "ending 1", "ending 2"];
-    let texts = story.context.iter().chain(&story.endings);
-    let rows = labels.into_iter().zip(texts).zip(&explanation.sentences).map(
-        |((label, text), sentence)| {
-            let words = sentence.words.iter().map(|w| {
-                format!("{} {:+.2}{}", w.word, w.value, if w.flipped { " (negated)" } else { "" })
-            });
-            let twist =
-                sentence.twist.map(|sign| format!("twist {}", if sign > 0 { "+" } else { "-" }));
-            [
-                label.into(),
-                text.clone(),
-                format!("{:+.2}", sentence.value),
-                twist.into_iter().chain(words).collect::<Vec<_>>().join(", "),
-            ]
-        },
-    );
+    let rows = explanation.rows(story).map(|(label, text, sentence)| {
+        [label.into(), text.into(), format!("{:+.2}", sentence.value), sentence.sources()]
+    });
     print::table(
         &["", &format!("story {}", explanation.id.escape_debug()), "sentiment", "from"],
         rows,
@@ -138,12 +153,6 @@ fn show_explanation(story: &Story, explanation: &Explanation) -> Result<()> {
     facts.extend(explanation.features.iter().map(|(name, weight)| {
         (&**name, format!("{:.2} for ending {}", weight.abs(), if *weight > 0.0 { 1 } else { 2 }))
     }));
-    let verdict = explanation.answer.map_or("", |answer| {
-        if explanation.ending == Some(answer) { ", which is right" } else { ", which is wrong" }
-    });
-    let choice = explanation
-        .ending
-        .map(|ending| format!("ending {ending} by {}{verdict}", explanation.rule));
-    facts.push(("choice", choice.unwrap_or("none: the sentiment rule does not apply".into())));
+    facts.push(("choice", explanation.verdict()));
     print::facts(facts).and_then(|()| print::line(""))
 }

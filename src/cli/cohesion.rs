@@ -7,7 +7,7 @@ use lexassoc_model::Model;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::flags::{ColumnsFlag, FileFlags, StopFlag};
+use super::flags::{ColumnsFlag, FileFlags, ScorerFlags};
 use super::print::{self, OutputFlags};
 use super::rows::{Layout, answer_rows};
 use crate::inputs::{QueryKind, QueryTable};
@@ -39,7 +39,7 @@ pub(super) struct CohesionCommand {
     #[arg(short, default_value_t = 10)]
     k: usize,
     #[command(flatten)]
-    stop: StopFlag,
+    scorer: ScorerFlags,
     #[command(flatten)]
     files: FileFlags,
     #[command(flatten)]
@@ -53,18 +53,23 @@ pub(super) struct ScoredTexts {
     cohesion: CohesionAnswer,
     /// With --explain, the pairs that contribute most.
     #[serde(skip_serializing_if = "Option::is_none")]
-    contributions: Option<Vec<Contribution>>,
+    pub contributions: Option<Vec<Contribution>>,
 }
 
 impl CohesionCommand {
+    /// The answer for one pair of texts.
+    pub fn answer(&self, model: &Model) -> Result<ScoredTexts> {
+        let texts = [&self.a, &self.b].map(|text| text.as_deref().unwrap_or_default());
+        self.score(&mut self.scorer.scorers(model, &self.files)?(), texts)
+    }
+
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        let scorers = self.stop.scorers(&model, &self.files)?;
         let Some(input) = &self.input else {
-            let texts = [&self.a, &self.b].map(|text| text.as_deref().unwrap_or_default());
-            let scored = self.score(&mut scorers(), texts)?;
+            let scored = self.answer(&model)?;
             return self.output.print(&[&scored], || show(&scored));
         };
+        let scorers = self.scorer.scorers(&model, &self.files)?;
         let table =
             QueryTable::open(&self.files.file(input), QueryKind::TextPair, &self.columns.columns)?;
         let mut names = Vec::from(&CohesionAnswer::COLUMNS[..self.shown_columns()]);
@@ -114,7 +119,9 @@ fn show(ScoredTexts { cohesion, contributions }: &ScoredTexts) -> Result<()> {
         return Ok(());
     };
     print::line("")?;
-    let row =
-        |pair: Contribution| [pair.a, pair.b, print::score(pair.pnpmi), print::count(pair.times)];
-    print::table(&["a", "b", "pnpmi", "times"], contributions.into_iter().map(row))
+    let name = if contributions[0].score.is_some() { "score" } else { "pnpmi" };
+    let row = |pair: Contribution| {
+        [pair.a, pair.b, print::score(pair.score.unwrap_or(pair.pnpmi)), print::count(pair.times)]
+    };
+    print::table(&["a", "b", name, "times"], contributions.into_iter().map(row))
 }

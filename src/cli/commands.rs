@@ -7,8 +7,9 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use super::program::parse_and_run;
 use super::{
-    build, cloze, cloze_train, cohesion, evaluate, export, frequency, info, manual, merge,
-    neighbors, pair, preview, report, tightness, topics,
+    build, cloze, cloze_train, cohesion, collocates, compare, concordance, evaluate, export,
+    frequency, info, manual, merge, neighbors, pair, preview, report, serve, similar, strip,
+    tightness, topics, trend, vectors,
 };
 
 /// Word association from large corpora: count which words share a paragraph, then ask.
@@ -27,20 +28,28 @@ enum Command {
     Build(build::BuildCommand),
     Preview(preview::PreviewCommand),
     Merge(merge::MergeCommand),
+    Vectors(vectors::VectorsCommand),
     Info(info::InfoCommand),
     Verify(info::VerifyCommand),
     Pair(pair::PairCommand),
     #[command(alias = "neighbours")]
     Neighbors(neighbors::NeighborsCommand),
+    Similar(similar::SimilarCommand),
     Frequency(frequency::FrequencyCommand),
     Evaluate(evaluate::EvaluateCommand),
+    Collocates(collocates::CollocatesCommand),
+    Concordance(concordance::ConcordanceCommand),
+    Compare(compare::CompareCommand),
+    Trend(trend::TrendCommand),
     Cohesion(cohesion::CohesionCommand),
     Tightness(tightness::TightnessCommand),
     Topics(topics::TopicsCommand),
     Cloze(cloze::ClozeCommand),
     ClozeTrain(cloze_train::ClozeTrainCommand),
+    Serve(serve::ServeCommand),
     Export(export::ExportCommand),
     Report(report::ReportCommand),
+    Strip(strip::StripCommand),
     Completions(manual::CompletionsCommand),
     Man(manual::ManCommand),
 }
@@ -49,8 +58,9 @@ enum Command {
 const GROUPS: &[(&str, &str)] = &[
     ("build", "Make a model"),
     ("pair", "Ask about words"),
+    ("collocates", "Read the text, and compare its parts"),
     ("cohesion", "Score texts, topics and stories"),
-    ("export", "Take results elsewhere"),
+    ("serve", "Look, and take results elsewhere"),
     ("completions", "Set up a shell"),
 ];
 
@@ -74,19 +84,27 @@ impl Command {
             Self::Build(command) => command.run(),
             Self::Preview(command) => command.run(),
             Self::Merge(command) => command.run(),
+            Self::Vectors(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Verify(command) => command.run(),
             Self::Pair(command) => command.run(),
             Self::Neighbors(command) => command.run(),
+            Self::Similar(command) => command.run(),
             Self::Frequency(command) => command.run(),
             Self::Evaluate(command) => command.run(),
+            Self::Collocates(command) => command.run(),
+            Self::Concordance(command) => command.run(),
+            Self::Compare(command) => command.run(),
+            Self::Trend(command) => command.run(),
             Self::Cohesion(command) => command.run(),
             Self::Tightness(command) => command.run(),
             Self::Topics(command) => command.run(),
             Self::Cloze(command) => command.run(),
             Self::ClozeTrain(command) => command.run(),
+            Self::Serve(command) => command.run(),
             Self::Export(command) => command.run(),
             Self::Report(command) => command.run(),
+            Self::Strip(command) => command.run(),
             Self::Completions(command) => command.run(Cli::command()),
             Self::Man(command) => command.run(Cli::command()),
         }

@@ -2,14 +2,18 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use lexassoc_model::Model;
+use lexassoc_model::{MeasureKind, Model};
 
-use super::flags::{ColumnsFlag, FileFlags, MeasureFlags};
+use super::flags::{ColumnsFlag, FileFlags};
+use super::neighbors::RankingFlags;
 use super::print::{self, OutputFlags, count, percent, score};
 
-/// Correlate a model's scores with people's ratings of word pairs
+/// Compare a model with people's ratings of pairs, or with their associations
 #[derive(Debug, Args)]
-#[command(after_help = "Example:\n  lexassoc evaluate model wordsim353.tsv")]
+#[command(group = clap::ArgGroup::new("of_norms").args(["min_pair_count", "keep_stopwords", "drop_stopwords"]).multiple(true).requires("norms"))]
+#[command(after_help = "Examples:
+  lexassoc evaluate model wordsim353.tsv --measure relatedness
+  lexassoc evaluate model free-associations.tsv --norms")]
 pub(super) struct EvaluateCommand {
     /// The model's folder
     model: PathBuf,
@@ -17,8 +21,11 @@ pub(super) struct EvaluateCommand {
     pairs: PathBuf,
     #[command(flatten)]
     columns: ColumnsFlag,
+    /// The rows are a cue, a response and its strength: judge the lists of `neighbors`
+    #[arg(long)]
+    norms: bool,
     #[command(flatten)]
-    measure: MeasureFlags,
+    ranking: RankingFlags,
     #[command(flatten)]
     files: FileFlags,
     #[command(flatten)]
@@ -29,7 +36,24 @@ impl EvaluateCommand {
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
         let rated = crate::read_rated_pairs(&self.files.file(&self.pairs), &self.columns.columns)?;
-        let result = crate::evaluate(&model, &rated, &self.measure.one(&model)?)?;
+        if self.norms {
+            let result = crate::evaluate_norms(&model, &rated, &self.ranking.query(&model)?)?;
+            let facts = [
+                ("commonest response in the first ten", percent(result.first_in_top_10)),
+                ("cues", count(result.cues as u64)),
+                (
+                    "known, with that response",
+                    format!("{} ({})", count(result.known as u64), percent(result.coverage)),
+                ),
+                ("in the first ten, of known", percent(result.first_in_top_10_known)),
+            ];
+            return self.output.print(&[result], || print::facts(facts));
+        }
+        let result = crate::evaluate(
+            &model,
+            &rated,
+            &self.ranking.measure.one(&model, MeasureKind::Pnpmi)?,
+        )?;
         let facts = [
             ("spearman", score(result.spearman)),
             ("pairs", count(result.pairs as u64)),

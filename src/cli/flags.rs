@@ -10,7 +10,7 @@ use lexassoc_build::{Options, Resources, parse_size};
 use lexassoc_corpus::{Format, Paragraphs, ReadOptions};
 use lexassoc_files::TextFile;
 use lexassoc_model::text::Language;
-use lexassoc_model::{Context, Measure, MeasureKind, Model};
+use lexassoc_model::{Condition, Context, Measure, MeasureKind, Model, StopChoice, Subcorpus};
 
 use super::messages::notes;
 use crate::{StopList, TextScorer, WordChoices};
@@ -159,8 +159,8 @@ impl TokenFlags {
 
 #[derive(Debug, Args)]
 pub(super) struct MeasureFlags {
-    /// pnpmi, npmi, pmi, ppmi, g2, t-score, logdice or conditional; pair takes several, with commas
-    #[arg(long, value_name = "NAME", default_value = "pnpmi", value_delimiter = ',')]
+    /// pnpmi, npmi, pmi, ppmi, g2, t-score, logdice, conditional, salience, cosine or relatedness; pair takes several, with commas [default: pnpmi; salience for neighbours]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     measure: Vec<MeasureKind>,
     /// For ppmi: the exponent on the second word's count, usually 0.75
     #[arg(long, value_name = "ALPHA", default_value_t = 1.0)]
@@ -172,11 +172,16 @@ pub(super) struct MeasureFlags {
 
 impl MeasureFlags {
     pub fn all(&self, model: &Model) -> Result<Vec<Measure>> {
-        Ok(crate::measures(model, &self.measure, self.smoothing, self.shift)?)
+        self.or(model, MeasureKind::Pnpmi)
     }
 
-    pub fn one(&self, model: &Model) -> Result<Measure> {
-        match self.all(model)?[..] {
+    fn or(&self, model: &Model, usual: MeasureKind) -> Result<Vec<Measure>> {
+        let kinds = if self.measure.is_empty() { &[usual] } else { &self.measure[..] };
+        Ok(crate::measures(model, kinds, self.smoothing, self.shift)?)
+    }
+
+    pub fn one(&self, model: &Model, usual: MeasureKind) -> Result<Measure> {
+        match self.or(model, usual)?[..] {
             [measure] => Ok(measure),
             _ => anyhow::bail!("this command ranks by one measure. Give --measure one name"),
         }
@@ -212,6 +217,39 @@ impl FileFlags {
 }
 
 #[derive(Debug, Args)]
+pub(super) struct WhereFlag {
+    /// Use only the texts with this value of a field of the index: agency=nyt,afp or year=1995..2005; may be repeated
+    #[arg(long = "where", id = "where", value_name = "FIELD=VALUE")]
+    pub conditions: Vec<Condition>,
+}
+
+impl WhereFlag {
+    pub fn of<'a>(&self, model: &'a Model) -> Result<Subcorpus<'a>> {
+        Ok(model.subcorpus(&self.conditions)?)
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct StopSwitch {
+    /// List stop words too
+    #[arg(long)]
+    keep_stopwords: bool,
+    /// Leave stop words out of the list
+    #[arg(long, conflicts_with = "keep_stopwords")]
+    drop_stopwords: bool,
+}
+
+impl StopSwitch {
+    pub fn choice(&self) -> StopChoice {
+        match self {
+            Self { keep_stopwords: true, .. } => StopChoice::Keep,
+            Self { drop_stopwords: true, .. } => StopChoice::Drop,
+            _ => StopChoice::Usual,
+        }
+    }
+}
+
+#[derive(Debug, Args)]
 pub(super) struct ColumnsFlag {
     /// The table's columns to read, by name or number, with commas between [default: by their usual names]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
@@ -219,13 +257,16 @@ pub(super) struct ColumnsFlag {
 }
 
 #[derive(Debug, Args)]
-pub(super) struct StopFlag {
+pub(super) struct ScorerFlags {
+    /// What scores two words: pnpmi or, with vectors, cosine or relatedness
+    #[arg(long, value_name = "NAME", default_value_t)]
+    measure: MeasureKind,
     /// A stop list to use in place of that of the model's language; an empty file keeps every word
     #[arg(long, value_name = "FILE")]
     pub stopwords: Option<PathBuf>,
 }
 
-impl StopFlag {
+impl ScorerFlags {
     /// A maker of scorers, one for each thread.
     pub fn scorers<'a>(
         &self,
@@ -236,7 +277,8 @@ impl StopFlag {
             Some(path) => StopList::File(files.list(path)).words(model.tokeniser(), &notes())?,
             None => model.stop_words().clone(),
         };
-        Ok(move || TextScorer::with_stop_words(model, stop_words.clone()))
+        let first = TextScorer::with_stop_words(model, stop_words).with_measure(self.measure)?;
+        Ok(move || first.fresh())
     }
 }
 

@@ -5,7 +5,7 @@ use clap::Args;
 use lexassoc_files::table::{Dialect, RowWriter};
 use lexassoc_model::{Model, Resolver};
 
-use super::flags::{ColumnsFlag, FileFlags};
+use super::flags::{ColumnsFlag, FileFlags, WhereFlag};
 use super::messages::tell;
 use super::print::{self, OutputFlags};
 use super::rows::{Layout, answer_rows};
@@ -24,8 +24,8 @@ const MAX_ALIGNED_ROWS: usize = 1000;
 pub(super) struct FrequencyCommand {
     /// The model's folder
     model: PathBuf,
-    /// The words [default: all, the most frequent first]
-    #[arg(value_name = "WORD")]
+    /// The words or, with an index, items such as "ice cream" [default: all words, the most frequent first]
+    #[arg(value_name = "ITEM")]
     words: Vec<String>,
     /// A table with a word in each row; - is standard input. The answers are tab-separated
     #[arg(short, long, value_name = "FILE", conflicts_with = "words")]
@@ -33,6 +33,8 @@ pub(super) struct FrequencyCommand {
     /// How many words of the vocabulary to list [default: all]
     #[arg(short, conflicts_with_all = ["words", "input"])]
     k: Option<usize>,
+    #[command(flatten)]
+    part: WhereFlag,
     #[command(flatten)]
     columns: ColumnsFlag,
     #[command(flatten)]
@@ -42,6 +44,19 @@ pub(super) struct FrequencyCommand {
 }
 
 impl FrequencyCommand {
+    /// The answers, unless they are for a table.
+    pub fn answer<'a>(
+        &'a self,
+        model: &'a Model,
+    ) -> Result<Box<dyn ExactSizeIterator<Item = crate::Result<Frequency<'a>>> + 'a>> {
+        let text = self.part.of(model)?;
+        Ok(match &self.words[..] {
+            [] => Box::new(Frequency::all_within(text)?.take(self.k.unwrap_or(usize::MAX))),
+            words => Box::new(
+                words.iter().map(move |word| Frequency::within(&text, word, model.term(word)?)),
+            ),
+        })
+    }
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
         if !model.manifest().has_token_counts() {
@@ -50,6 +65,7 @@ impl FrequencyCommand {
             );
         }
         if let Some(input) = &self.input {
+            let text = self.part.of(&model)?;
             let table =
                 QueryTable::open(&self.files.file(input), QueryKind::Word, &self.columns.columns)?;
             let layout =
@@ -62,16 +78,13 @@ impl FrequencyCommand {
                     let words: Vec<_> =
                         rows.clone().map(|index| answers.queries.get::<1>(index)[0]).collect();
                     for ((index, word), term) in rows.zip(&words).zip(resolver.terms(&words)?) {
-                        answers.push(index, &Frequency::of(&model, word, term)?, write_cells);
+                        answers.push(index, &Frequency::within(&text, word, term)?, write_cells);
                     }
                     Ok(())
                 },
             );
         }
-        if self.words.is_empty() {
-            return self.list(Frequency::all(&model)?.take(self.k.unwrap_or(usize::MAX)));
-        }
-        self.list(self.words.iter().map(|word| Frequency::new(&model, word)))
+        self.list(self.answer(&model)?)
     }
 
     fn list<'a>(

@@ -23,16 +23,26 @@ pub(super) struct InfoCommand {
 }
 
 impl InfoCommand {
-    pub fn run(self) -> Result<()> {
-        let model = Model::open(&self.model)?;
+    pub fn answer(&self, model: &Model) -> Result<Info> {
         let entry = |id| anyhow::Ok((model.word(id)?.to_owned(), model.word_count(id)?));
         let top =
             self.top.map(|n| model.ids().take(n as usize).map(entry).collect()).transpose()?;
-        let info = Info { top, ..Info::of_model(&model) };
+        Ok(Info { top, ..Info::of_model(model) })
+    }
+
+    pub fn run(self) -> Result<()> {
+        let model = Model::open(&self.model)?;
+        let info = self.answer(&model)?;
         if self.output.is_for_programs() {
             return self.output.records([info]);
         }
         let Info { totals, thresholds, tokeniser, .. } = &info;
+        // They are found by counts of tokens, which format version 1 lacks.
+        let subjects = model
+            .manifest()
+            .has_token_counts()
+            .then(|| crate::telling_words(&model))
+            .transpose()?;
         let split = if tokeniser.split == Split::Words { "words" } else { "split on white space" };
         let case = if tokeniser.keep_case { "case kept" } else { "lower case" };
         let cap = thresholds.max_words.map(|n| format!(", --max-words {n}")).unwrap_or_default();
@@ -61,7 +71,8 @@ impl InfoCommand {
                 ("format version", info.format_version.to_string()),
             ]
             .into_iter()
-            .chain(word_facts(&info)),
+            .chain(word_facts(&info))
+            .chain(subjects.map(|words| ("subjects", words.join(", ")))),
         )?;
         let Some(top) = info.top else { return Ok(()) };
         print::line("")?;
@@ -71,10 +82,17 @@ impl InfoCommand {
 
 /// The settings that not every model has.
 fn word_facts(
-    Info { tokeniser, column, stop_list, .. }: &Info,
+    Info { tokeniser, column, stop_list, fields, dimensions, .. }: &Info,
 ) -> impl Iterator<Item = (&'static str, String)> {
     let stop_list = || stop_list.map_or("none".into(), String::from);
     let facts = [
+        (
+            "index",
+            fields.as_ref().map(|fields| {
+                format!("holds the corpus's text, with the fields {}", fields.join(", "))
+            }),
+        ),
+        ("vectors", dimensions.map(|dimensions| format!("{dimensions} dimensions"))),
         ("column", column.clone()),
         ("language", tokeniser.language.map(String::from)),
         ("stop list", (!tokeniser.has_first_rules()).then(stop_list)),

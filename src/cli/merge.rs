@@ -39,6 +39,9 @@ pub(super) struct MergeCommand {
     /// Leave the counts out of the new model
     #[arg(long)]
     no_counts: bool,
+    /// Leave the index out of the new model
+    #[arg(long)]
+    no_index: bool,
     /// Replace the model that is at the output, which may be one of the inputs
     #[arg(long)]
     force: bool,
@@ -53,6 +56,7 @@ impl MergeCommand {
         options.min_pair_count = self.min_pair_count;
         options.max_words = self.max_words;
         options.no_counts = self.no_counts;
+        options.no_index = self.no_index;
         options.force = self.force;
         options.resources = self.resources.resources();
         let manifest =

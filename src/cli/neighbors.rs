@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use lexassoc_model::{MeasureKind, Model, NeighborQuery};
+use lexassoc_model::{MeasureKind, Model, Neighbor, NeighborQuery};
 
-use super::flags::MeasureFlags;
+use super::flags::{MeasureFlags, StopSwitch, WhereFlag};
 use super::messages::tell;
 use super::print::{self, OutputFlags};
 
@@ -17,35 +17,58 @@ use super::print::{self, OutputFlags};
 pub(super) struct NeighborsCommand {
     /// The model's folder
     model: PathBuf,
-    /// The cue words. With several, a neighbour's score is its lowest with any of them
+    /// The cue words or, with an index, items. With several, a neighbour's score is its lowest with any of them
     #[arg(required = true, value_name = "WORD")]
     words: Vec<String>,
     /// How many to list
     #[arg(short, default_value_t = NeighborQuery::default().k)]
     k: usize,
-    /// The fewest paragraphs that a neighbour shares with each cue [default: the model's]
-    #[arg(long, value_name = "N")]
-    min_pair_count: Option<u64>,
     #[command(flatten)]
-    measure: MeasureFlags,
+    pub ranking: RankingFlags,
+    #[command(flatten)]
+    part: WhereFlag,
     #[command(flatten)]
     output: OutputFlags,
 }
 
+// `evaluate --norms` judges a ranking, and so has the same flags.
+#[derive(Debug, Args)]
+pub(super) struct RankingFlags {
+    #[command(flatten)]
+    pub measure: MeasureFlags,
+    /// The fewest paragraphs that a neighbour shares with each cue [default: the model's]
+    #[arg(long, value_name = "N")]
+    min_pair_count: Option<u64>,
+    #[command(flatten)]
+    stop: StopSwitch,
+}
+
+impl RankingFlags {
+    pub fn query(&self, model: &Model) -> Result<NeighborQuery> {
+        let mut query = model.usual_neighbors();
+        query.measure = self.measure.one(model, query.measure.kind())?;
+        query.min_pair_count = self.min_pair_count;
+        query.stop_words = self.stop.choice();
+        Ok(query)
+    }
+}
+
 impl NeighborsCommand {
+    /// The neighbours, and what ranks them.
+    pub fn answer(&self, model: &Model) -> Result<(Vec<Neighbor>, MeasureKind)> {
+        let mut query = self.ranking.query(model)?;
+        query.k = self.k;
+        Ok((self.part.of(model)?.neighbors_of(&self.words, &query)?, query.measure.kind()))
+    }
+
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
-        let measure = self.measure.one(&model)?;
-        let mut query = NeighborQuery::default();
-        query.k = self.k;
-        query.measure = measure;
-        query.min_pair_count = self.min_pair_count;
-        let neighbors = model.neighbors_of(&self.words, &query)?;
+        let (neighbors, measure) = self.answer(&model)?;
         if neighbors.is_empty() {
             tell(format_args!("No word goes with {}", self.words.join(" and ")));
             return Ok(());
         }
-        let other = Some(measure.kind()).filter(|&kind| kind != MeasureKind::Pnpmi);
+        let other = Some(measure).filter(|&kind| kind != MeasureKind::Pnpmi);
         let header = [
             Some("word"),
             other.map(MeasureKind::name),

@@ -3,9 +3,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use lexassoc_files::table::{Dialect, RowWriter};
-use lexassoc_model::{Model, Resolver};
+use lexassoc_model::{Model, Resolver, Status};
 
-use super::flags::{ColumnsFlag, FileFlags, MeasureFlags};
+use super::flags::{ColumnsFlag, FileFlags, MeasureFlags, WhereFlag};
 use super::messages::as_flags;
 use super::print::{self, OutputFlags};
 use super::rows::{Layout, answer_rows};
@@ -21,7 +21,7 @@ use crate::inputs::{QueryKind, QueryTable};
 pub(super) struct PairCommand {
     /// The model's folder
     model: PathBuf,
-    /// The first word
+    /// The first word or, with an index, item: "ice cream", "mouse|mice", "refugee*"
     #[arg(required_unless_present = "input", requires = "b")]
     a: Option<String>,
     /// The second word
@@ -34,6 +34,8 @@ pub(super) struct PairCommand {
     #[command(flatten)]
     measure: MeasureFlags,
     #[command(flatten)]
+    part: WhereFlag,
+    #[command(flatten)]
     files: FileFlags,
     #[command(flatten)]
     output: OutputFlags,
@@ -43,6 +45,11 @@ pub(super) struct PairCommand {
 const DETAILS: [PairColumn; 3] = [PairColumn::CountA, PairColumn::CountB, PairColumn::PValue];
 
 impl PairCommand {
+    /// The answer for one pair.
+    pub fn answer(&self, model: &Model) -> Result<PairAnswer<'_>> {
+        let queries = [&self.a, &self.b].map(|query| query.as_deref().unwrap_or_default());
+        Ok(PairAnswer::within(&self.part.of(model)?, queries, &self.measure.all(model)?)?)
+    }
     pub fn run(self) -> Result<()> {
         let model = Model::open(&self.model)?;
         let measures = self.measure.all(&model)?;
@@ -52,10 +59,14 @@ impl PairCommand {
         }
         let names: Vec<_> = fields.iter().map(|field| field.name()).collect();
         let Some(input) = &self.input else {
-            let queries = [&self.a, &self.b].map(|query| query.as_deref().unwrap_or_default());
-            let answer = PairAnswer::new(&model, queries, &measures)?;
-            return self.show(&model, &[&["a", "b"], &names[..]].concat(), &fields, &answer);
+            return self.show(
+                &model,
+                &[&["a", "b"], &names[..]].concat(),
+                &fields,
+                &self.answer(&model)?,
+            );
         };
+        let text = self.part.of(&model)?;
         let table =
             QueryTable::open(&self.files.file(input), QueryKind::WordPair, &self.columns.columns)?;
         let layout = Layout { output: self.output, names: &names, query_names: &["a", "b"] };
@@ -66,7 +77,9 @@ impl PairCommand {
             |resolver, rows, answers| {
                 let queries: Vec<_> =
                     rows.clone().map(|index| answers.queries.get(index)).collect();
-                for ((index, &words), pair) in rows.zip(&queries).zip(resolver.pairs(&queries)?) {
+                for ((index, &words), pair) in
+                    rows.zip(&queries).zip(text.pairs(resolver, &queries, &measures)?)
+                {
                     let answer = PairAnswer::of(&model, words, &pair, &measures)?;
                     answers.push(index, &answer, |answer, row| write_cells(&fields, answer, row));
                 }
@@ -100,8 +113,18 @@ impl PairCommand {
             header,
             [Vec::from_iter([answer.a.into(), answer.b.into()].into_iter().chain(cells))],
         )?;
-        let reasons =
-            [answer.a, answer.b].into_iter().filter_map(|query| model.require_known(query).err());
+        if answer.status == Status::Associated {
+            return Ok(());
+        }
+        let text = self.part.of(model)?;
+        let reason = |query| {
+            if model.has_index() {
+                text.require_known(query).err()
+            } else {
+                model.require_known(query).err()
+            }
+        };
+        let reasons = [answer.a, answer.b].into_iter().filter_map(reason);
         reasons.map(|reason| as_flags(&reason.to_string())).try_for_each(print::line)
     }
 }

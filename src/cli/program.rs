@@ -42,3 +42,15 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
     matches!(error.downcast_ref(), Some(Closed))
         || matches!(error.downcast_ref(), Some(crate::Error::Files(Closed)))
 }
+
+/// What is wrong with some arguments, for a caller that shows no usage of ours.
+pub(super) fn cause_of_usage(error: &clap::Error) -> String {
+    error
+        .to_string()
+        .trim_start_matches("error: ")
+        .split("\n\n")
+        .next()
+        .unwrap_or_default()
+        .trim()
+        .into()
+}

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::flags::{ReadFlags, StopFlag};
+use super::flags::{ReadFlags, ScorerFlags};
 use super::messages::{notes, tell};
 use super::print::{self, OutputFlags, count, score};
 use super::rows::InRow;
@@ -35,7 +35,7 @@ pub(super) struct TightnessCommand {
     #[command(flatten)]
     output: OutputFlags,
     #[command(flatten)]
-    stop: StopFlag,
+    scorer: ScorerFlags,
     #[command(flatten)]
     read: ReadFlags,
 }
@@ -80,7 +80,7 @@ struct SentenceRow<'a> {
 impl TightnessCommand {
     pub fn run(self) -> Result<()> {
         let (model, options) = (Model::open(&self.model)?, self.read.options());
-        let scorers = self.stop.scorers(&model, &self.read.files)?;
+        let scorers = self.scorer.scorers(&model, &self.read.files)?;
         let (mut inputs, mut report, mut failures) = (Vec::new(), Findings::default(), Vec::new());
         for path in self.files.chunks(1) {
             match discover(path, &options) {

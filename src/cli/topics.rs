@@ -21,8 +21,8 @@ use crate::topics::{self, Preset, Topic, TopicMeasure, TopicOptions, TopicScore}
 pub(super) struct TopicsCommand {
     /// A list or table of topics, each with its words in order of rank; - is standard input
     topics: PathBuf,
-    /// Answer at once from this model's counts of paragraphs
-    #[arg(long, conflicts_with_all = ["window", "context", "keep_case", "split_whitespace", "drop_stopwords", "stopwords", "language", "stem", "lemmas", "social", "like"])]
+    /// Answer at once from this model's counts of paragraphs or, with --window, from its index
+    #[arg(long, conflicts_with_all = [ "context", "keep_case", "split_whitespace", "drop_stopwords", "stopwords", "language", "stem", "lemmas", "social", "like"])]
     model: Option<PathBuf>,
     /// Count sliding windows in these files and folders
     #[arg(long, value_name = "INPUT", num_args = 1..)]
@@ -39,7 +39,7 @@ pub(super) struct TopicsCommand {
     /// Whose numbers to give
     #[arg(long, default_value_t, value_parser = choice::<Preset>(Preset::NAMES))]
     preset: Preset,
-    /// Tokens in a window [default: 10, or 110 for c_v; u_mass has none]
+    /// Tokens in a window [default for --corpus: 10, or 110 for c_v; u_mass has none]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..))]
     window: Option<u32>,
     /// Threads to use [default: one a core]

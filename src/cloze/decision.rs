@@ -25,6 +25,22 @@ named_enum! {
     }
 }
 
+impl Rule {
+    /// The rule in a sentence.
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::SentimentSign => "The sign of its sentiment agrees better with the context's.",
+            Self::SentimentCloser => {
+                "The endings' sentiments have one sign, and its own is closer to the context's."
+            }
+            Self::Cohesion => "Its words go more strongly with the context's.",
+            Self::Scorer => "The trained scorer's features add up in its favour.",
+            Self::TieBreak => "Nothing tells the endings apart, so the choice is arbitrary.",
+            Self::Unanswered => "This system has no other rule.",
+        }
+    }
+}
+
 /// A system's answer to one story.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]

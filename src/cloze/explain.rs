@@ -29,6 +29,45 @@ pub struct Explanation {
     pub endings: [Link; 2],
     /// For a trained scorer, the features that weigh most. A positive weight favours ending 1.
     pub features: Vec<(String, f64)>,
+    /// The first sentence, from 0, of the context that cohesion is with.
+    #[serde(skip)]
+    pub cohesion_from: usize,
+}
+
+impl Explanation {
+    /// The choice, in words.
+    pub fn verdict(&self) -> String {
+        let judged = self.answer.map_or("", |answer| {
+            if self.ending == Some(answer) { ", which is right" } else { ", which is wrong" }
+        });
+        let choice = self.ending.map(|ending| format!("ending {ending} by {}{judged}", self.rule));
+        choice.unwrap_or("none: the sentiment rule does not apply".into())
+    }
+
+    /// A label, the text and the sentiment of each of its story's six sentences.
+    pub fn rows<'a>(
+        &'a self,
+        story: &'a Story,
+    ) -> impl Iterator<Item = (&'static str, &'a str, &'a SentenceSentiment)> {
+        let labels = ["1", "2", "3", "4", "ending 1", "ending 2"];
+        let texts = story.context.iter().chain(&story.endings);
+        labels
+            .into_iter()
+            .zip(texts)
+            .zip(&self.sentences)
+            .map(|((label, text), sentence)| (label, &**text, sentence))
+    }
+}
+
+impl SentenceSentiment {
+    /// What its value comes from, in words.
+    pub fn sources(&self) -> String {
+        let words = self.words.iter().map(|w| {
+            format!("{} {:+.2}{}", w.word, w.value, if w.flipped { " (negated)" } else { "" })
+        });
+        let twist = self.twist.map(|sign| format!("twist {}", if sign > 0 { "+" } else { "-" }));
+        twist.into_iter().chain(words).collect::<Vec<_>>().join(", ")
+    }
 }
 
 /// How an ending is tied to its context.
@@ -70,6 +109,7 @@ impl Solver<'_> {
             sentences,
             endings: [first?, second?],
             features,
+            cohesion_from,
         })
     }
 

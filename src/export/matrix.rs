@@ -1,8 +1,13 @@
 use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
 
+use lexassoc_build::windows::{WindowCounts, WindowOptions};
+use lexassoc_files::Monitor;
 use lexassoc_model::Model;
 use lexassoc_model::format::counts::CountBlock;
 use lexassoc_model::format::pnpmi::dequantise;
+use rayon::prelude::*;
 
 use crate::{Error, Result};
 use lexassoc_files::named_enum;
@@ -13,7 +18,7 @@ named_enum! {
     pub enum MatrixKind {
         /// The positive pairs.
         Pnpmi = "pnpmi",
-        /// The paragraphs that each pair shares.
+        /// The paragraphs that each pair shares, or its count within a window.
         Counts = "counts",
     }
 }
@@ -25,8 +30,11 @@ pub struct Matrix<'a> {
     pub(super) kind: MatrixKind,
     pub(super) words: u32,
     pub(super) pairs: u64,
-    /// By row, its cells in the stored triangle.
+    /// By row, the cells that [`Self::for_each`] gives.
     pub(super) lengths: Vec<u32>,
+    /// Whole rows of counts within a window, in place of the model's own triangle.
+    pub(super) windows: Option<Arc<WindowCounts>>,
+    pub(super) is_directed: bool,
 }
 
 impl<'a> Matrix<'a> {
@@ -53,7 +61,33 @@ impl<'a> Matrix<'a> {
             words,
             pairs: lengths.iter().copied().map(u64::from).sum(),
             lengths,
+            windows: None,
+            is_directed: false,
         })
+    }
+
+    /// The counts within a window, from the model's index. They wait in a temporary file, which is
+    /// named after `name` and by default lies beside it. A word meets itself here.
+    pub fn of_windows(
+        model: &'a Model,
+        rare_words: bool,
+        options: &WindowOptions,
+        name: &Path,
+        monitor: &Monitor,
+    ) -> Result<Self> {
+        const ROWS_PER_TASK: usize = 256;
+        let words = if rare_words { model.totals().vocabulary } else { model.totals().words };
+        let windows = Some(WindowCounts::new(model, words, options, name, monitor)?.into());
+        let (kind, is_directed) = (MatrixKind::Counts, options.directed);
+        let matrix =
+            Self { model, kind, words, pairs: 0, lengths: Vec::new(), windows, is_directed };
+        let mut lengths = vec![0u32; words as usize];
+        lengths.par_chunks_mut(ROWS_PER_TASK).enumerate().try_for_each(|(task, lengths)| {
+            let first = (task * ROWS_PER_TASK) as u32;
+            let rows = first..first + lengths.len() as u32;
+            matrix.for_each(rows, 0..words, |row, _, _| lengths[(row - first) as usize] += 1)
+        })?;
+        Ok(Self { pairs: lengths.iter().copied().map(u64::from).sum(), lengths, ..matrix })
     }
 
     /// The number of rows, and of columns.
@@ -61,7 +95,8 @@ impl<'a> Matrix<'a> {
         self.words
     }
 
-    /// Calls `visit` with the row, column and stored number of each cell below the diagonal.
+    /// Calls `visit` with the row, column and stored number of each pair: every cell of a directed
+    /// matrix, and else those up to the diagonal.
     #[inline]
     pub(super) fn for_each(
         &self,
@@ -69,6 +104,13 @@ impl<'a> Matrix<'a> {
         columns: Range<u32>,
         mut visit: impl FnMut(u32, u32, u64),
     ) -> Result<()> {
+        if let Some(windows) = &self.windows {
+            return Ok(windows.for_each(rows, |row, column, stored| {
+                if (self.is_directed || column <= row) && columns.contains(&column) {
+                    visit(row, column, stored);
+                }
+            })?);
+        }
         let mut block = CountBlock::default();
         for row in rows {
             let columns = columns.start..columns.end.min(row);
@@ -92,8 +134,17 @@ impl<'a> Matrix<'a> {
     pub(super) fn value(&self, stored: u64) -> f64 {
         match self.kind {
             MatrixKind::Pnpmi => dequantise(stored as u16),
-            MatrixKind::Counts => stored as f64,
+            MatrixKind::Counts => {
+                stored as f64 / self.windows.as_ref().map_or(1, |windows| windows.unit()) as f64
+            }
         }
+    }
+
+    /// Whether its values are whole numbers, and so the stored ones.
+    #[inline]
+    pub(super) fn is_whole(&self) -> bool {
+        self.kind == MatrixKind::Counts
+            && self.windows.as_ref().is_none_or(|windows| windows.unit() == 1)
     }
 
     pub(super) fn value_name(&self) -> &'static str {

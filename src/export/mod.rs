@@ -5,6 +5,8 @@ mod npz;
 mod parquet;
 mod records;
 mod symmetric;
+mod vectors;
+mod word_list;
 
 use std::path::{Path, PathBuf};
 
@@ -13,9 +15,11 @@ pub use matrix::{Matrix, MatrixKind};
 use schemars::JsonSchema;
 use serde::Serialize;
 pub use symmetric::{Csr, Values};
+pub use vectors::{VectorFormat, export_vectors};
+use word_list::{add_list, list_path};
 
 use crate::{Error, Result};
-use lexassoc_files::{Saved, decode, serialize_path};
+use lexassoc_files::{Saved, serialize_path};
 
 named_enum! {
     /// A format to export to.
@@ -54,8 +58,11 @@ pub struct Exported {
     pub vocabulary: Option<PathBuf>,
     /// The rows, and the columns.
     pub words: u32,
-    /// The unordered pairs.
+    /// The pairs, which are unordered unless the matrix is directed.
     pub pairs: u64,
+    /// For vectors, their length.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dimensions: Option<usize>,
 }
 
 fn serialize_optional_path<S: serde::Serializer>(
@@ -82,12 +89,12 @@ pub fn export(matrix: &Matrix, format: ExportFormat, path: &Path, force: bool) -
         ExportFormat::Parquet | ExportFormat::Tsv => (path.into(), None),
     };
     let mut file = Saved::create(&matrix_path, &matrix.model.files())?;
-    let vocabulary = list_path.filter(|_| file.staging().is_some());
-    if let Some(list_path) = &vocabulary {
-        let list = word_list(matrix, format == ExportFormat::Glove)?;
-        check_not_shared(list_path, &list, &matrix_path)?;
-        file.add_companion(list_path, &list, force)?;
-    }
+    let count = |id| match (format, &matrix.windows) {
+        (ExportFormat::Glove, None) => matrix.model.word_count(id).map(Some),
+        (ExportFormat::Glove, Some(_)) => matrix.model.token_count(id),
+        _ => Ok(None),
+    };
+    let vocabulary = add_list(&mut file, list_path, matrix.model, matrix.words, count, force)?;
     file.flushing(|file| match format {
         ExportFormat::Npz => npz::write(matrix, file),
         ExportFormat::Parquet => parquet::write(matrix, file),
@@ -96,50 +103,25 @@ pub fn export(matrix: &Matrix, format: ExportFormat, path: &Path, force: bool) -
         ExportFormat::Glove => records::glove(matrix, file),
     })?;
     file.finish()?;
-    Ok(Exported { matrix: matrix_path, vocabulary, words: matrix.words, pairs: matrix.pairs })
+    Ok(Exported {
+        matrix: matrix_path,
+        vocabulary,
+        words: matrix.words,
+        pairs: matrix.pairs,
+        dimensions: None,
+    })
 }
 
-/// `x.npz` and `x.mtx.gz` have `x.vocab.txt`. Any other ending is part of the name, and stays.
-fn list_path(matrix: &Path) -> PathBuf {
-    if !matches!(&*decode::extension(matrix), "npz" | "mtx") {
-        return matrix.with_added_extension("vocab.txt");
+/// What [`Matrix::of_windows`] may name its temporary files after, if the matrix goes to `output`.
+pub fn temporary_name(output: &Path) -> PathBuf {
+    let is_stream = Saved::is_standard_output(output)
+        || output.exists() && !output.is_file() && !output.is_dir();
+    match std::path::absolute(output).ok().filter(|path| !is_stream && path.file_name().is_some()) {
+        Some(path) => path.components().collect(),
+        None => std::env::temp_dir().join(format!(
+            "lexassoc-{}-{}",
+            std::process::id(),
+            fastrand::u32(..)
+        )),
     }
-    match decode::Compression::of_name(matrix) {
-        Some(_) => matrix.with_extension("").with_extension("vocab.txt"),
-        None => matrix.with_extension("vocab.txt"),
-    }
-}
-
-/// Fails if writing `list` would leave another matrix beside words that are not its own.
-fn check_not_shared(path: &Path, list: &[u8], matrix: &Path) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let mut siblings = folder.unwrap_or(Path::new(".")).read_dir().into_iter().flatten().flatten();
-    let shares_list = |sibling: &std::fs::DirEntry| {
-        let name = PathBuf::from(sibling.file_name());
-        list_path(&name).file_name() == path.file_name()
-            && name.file_name() != matrix.file_name()
-            && sibling.path().is_file()
-    };
-    match siblings.find(shares_list) {
-        Some(other) if std::fs::read(path).is_ok_and(|old| old != list) => {
-            let reason = format!(
-                "holds the words of {}, which are not those of this matrix. Choose another output",
-                other.file_name().display()
-            );
-            Err(lexassoc_files::Error::Occupied { path: path.into(), reason }.into())
-        }
-        _ => Ok(()),
-    }
-}
-
-fn word_list(matrix: &Matrix, with_counts: bool) -> Result<Vec<u8>> {
-    let mut list = String::new();
-    for id in matrix.model.ids().take(matrix.words as usize) {
-        list += matrix.model.word(id)?;
-        if with_counts {
-            list += &format!(" {}", matrix.model.word_count(id)?);
-        }
-        list.push('\n');
-    }
-    Ok(list.into())
 }

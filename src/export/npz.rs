@@ -6,7 +6,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::matrix::{Matrix, MatrixKind};
-use super::symmetric::Values;
+
 use crate::Result;
 use lexassoc_files::Saved;
 
@@ -22,21 +22,17 @@ pub(super) fn write(matrix: &Matrix, file: &mut Saved) -> Result<()> {
     let mut zip = ZipWriter::new_stream(file);
     start_array(&mut zip, "indices", "i4", &cells).map_err(failed)?;
     matrix.for_each_window(&starts, |columns, values| {
-        let values = match &values {
-            Values::Float(values) => bytemuck::cast_slice(values),
-            Values::Integer(values) => bytemuck::cast_slice(values),
-        };
         zip.write_all(bytemuck::cast_slice(&columns))
-            .and_then(|()| waiting.write_all(values))
+            .and_then(|()| waiting.write_all(values.bytes()))
             .map_err(failed)
     })?;
     let finish = || {
-        start_array(
-            &mut zip,
-            "data",
-            if matrix.kind == MatrixKind::Pnpmi { "f4" } else { "i8" },
-            &cells,
-        )?;
+        let kind = match matrix.kind {
+            MatrixKind::Pnpmi => "f4",
+            MatrixKind::Counts if matrix.is_whole() => "i8",
+            MatrixKind::Counts => "f8",
+        };
+        start_array(&mut zip, "data", kind, &cells)?;
         waiting.rewind()?;
         io::copy(&mut io::BufReader::with_capacity(1 << 20, waiting), &mut zip)?;
         let shape = [i64::from(matrix.words); 2];
@@ -53,7 +49,7 @@ pub(super) fn write(matrix: &Matrix, file: &mut Saved) -> Result<()> {
     finish().map_err(failed)
 }
 
-/// Starts a member, and writes the header of NumPy's format 1.0.
+/// Starts a member, up to its data.
 fn start_array(
     zip: &mut ZipWriter<impl Write + Seek>,
     name: &str,
@@ -64,10 +60,12 @@ fn start_array(
         .compression_method(zip::CompressionMethod::Stored)
         .large_file(true);
     zip.start_file(format!("{name}.npy"), options)?;
-    let order = if cfg!(target_endian = "little") { '<' } else { '>' };
-    let description =
-        format!("{{'descr': '{order}{kind}', 'fortran_order': False, 'shape': {shape}}}");
+    zip.write_all(&array_header(kind, shape))
+}
+
+/// The header of NumPy's format 1.0.
+pub(super) fn array_header(kind: &str, shape: &str) -> Vec<u8> {
+    let description = format!("{{'descr': '<{kind}', 'fortran_order': False, 'shape': {shape}}}");
     // The data must start at a multiple of 64 bytes: here 128, with 118 (0x76) after the length.
-    zip.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
-    writeln!(zip, "{description:117}")
+    [b"\x93NUMPY\x01\x00\x76\x00", format!("{description:117}\n").as_bytes()].concat()
 }

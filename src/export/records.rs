@@ -1,7 +1,7 @@
 //! The formats that are a header and then one record for each cell.
 
 use crate::Result;
-use crate::export::matrix::{Matrix, MatrixKind};
+use crate::export::matrix::Matrix;
 use crate::ordered::in_order;
 use lexassoc_files::decimal::{push_fixed, push_integer};
 use lexassoc_files::{Saved, spreadsheet_cell};
@@ -24,19 +24,21 @@ fn write(
 }
 
 fn end_line(matrix: &Matrix, stored: u64, out: &mut Vec<u8>) {
-    match matrix.kind {
-        MatrixKind::Pnpmi => push_fixed(matrix.value(stored), out),
-        MatrixKind::Counts => push_integer(stored, out),
+    if matrix.is_whole() {
+        push_integer(stored, out)
+    } else {
+        push_fixed(matrix.value(stored), out)
     }
     out.push(b'\n');
 }
 
 /// A symmetric Matrix Market file holds the lower triangle, and counts from 1.
 pub(super) fn mtx(matrix: &Matrix, file: &mut Saved) -> Result<()> {
-    let field = if matrix.kind == MatrixKind::Pnpmi { "real" } else { "integer" };
+    let field = if matrix.is_whole() { "integer" } else { "real" };
+    let symmetry = if matrix.is_directed { "general" } else { "symmetric" };
     let Matrix { words, pairs, .. } = matrix;
     file.put(
-        format!("%%MatrixMarket matrix coordinate {field} symmetric\n{words} {words} {pairs}\n")
+        format!("%%MatrixMarket matrix coordinate {field} {symmetry}\n{words} {words} {pairs}\n")
             .as_bytes(),
     )?;
     write(matrix, file, |row, column, stored, out| {
@@ -71,7 +73,8 @@ pub(super) fn tsv(matrix: &Matrix, file: &mut Saved) -> Result<()> {
 /// each pair in both directions, and shuffles them before it trains.
 pub(super) fn glove(matrix: &Matrix, file: &mut Saved) -> Result<()> {
     write(matrix, file, |row, column, stored, out| {
-        for ids in [[row + 1, column + 1], [column + 1, row + 1]] {
+        let directions = if matrix.is_directed || row == column { 1 } else { 2 };
+        for ids in [[row + 1, column + 1], [column + 1, row + 1]].into_iter().take(directions) {
             let record = [bytemuck::cast::<_, [u8; 8]>(ids), matrix.value(stored).to_ne_bytes()];
             out.extend_from_slice(record.as_flattened());
         }

@@ -19,9 +19,21 @@ pub enum Values {
     Float(Vec<f32>),
     /// Counts.
     Integer(Vec<i64>),
+    /// Weighted counts.
+    Double(Vec<f64>),
 }
 
-/// A matrix in compressed sparse rows, with both triangles and an empty diagonal.
+impl Values {
+    pub(super) fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Float(values) => bytemuck::cast_slice(values),
+            Self::Integer(values) => bytemuck::cast_slice(values),
+            Self::Double(values) => bytemuck::cast_slice(values),
+        }
+    }
+}
+
+/// A matrix in compressed sparse rows, with both triangles. Only windows have a diagonal.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Csr {
@@ -36,17 +48,20 @@ pub struct Csr {
 impl Matrix<'_> {
     /// The whole matrix in memory.
     pub fn to_csr(&self) -> Result<Csr> {
-        let (starts, cells) = (self.row_starts()?, 2 * self.pairs as usize);
+        let starts = self.row_starts()?;
+        let cells = starts[starts.len() - 1] as usize;
         let mut columns = Vec::with_capacity(cells);
         let mut values = match self.kind {
             MatrixKind::Pnpmi => Values::Float(Vec::with_capacity(cells)),
-            MatrixKind::Counts => Values::Integer(Vec::with_capacity(cells)),
+            MatrixKind::Counts if self.is_whole() => Values::Integer(Vec::with_capacity(cells)),
+            MatrixKind::Counts => Values::Double(Vec::with_capacity(cells)),
         };
         self.for_each_window(&starts, |more_columns, more_values| {
             columns.extend(more_columns);
             match (&mut values, more_values) {
                 (Values::Float(all), Values::Float(more)) => all.extend(more),
                 (Values::Integer(all), Values::Integer(more)) => all.extend(more),
+                (Values::Double(all), Values::Double(more)) => all.extend(more),
                 _ => unreachable!("a matrix has one kind of value"),
             }
             Ok(())
@@ -55,12 +70,19 @@ impl Matrix<'_> {
     }
 
     pub(super) fn row_starts(&self) -> Result<Vec<i64>> {
+        if self.is_directed {
+            let ends = self.lengths.iter().scan(0, |end, &length| {
+                *end += i64::from(length);
+                Some(*end)
+            });
+            return Ok([0].into_iter().chain(ends).collect());
+        }
         let blocks = self.blocks(self.pairs / rayon::current_num_threads() as u64 + 1);
         let count = |rows: Range<u32>| {
             let mut lengths = vec![0u32; rows.end as usize];
             self.for_each(rows, 0..self.words, |row, column, _| {
                 lengths[row as usize] += 1;
-                lengths[column as usize] += 1;
+                lengths[column as usize] += u32::from(row != column);
             })?;
             Ok(lengths)
         };
@@ -85,8 +107,11 @@ impl Matrix<'_> {
             MatrixKind::Pnpmi => self
                 .window(starts, rows, |v| self.value(v) as f32)
                 .map(|(c, v)| (c, Values::Float(v))),
-            MatrixKind::Counts => {
+            MatrixKind::Counts if self.is_whole() => {
                 self.window(starts, rows, |v| v as i64).map(|(c, v)| (c, Values::Integer(v)))
+            }
+            MatrixKind::Counts => {
+                self.window(starts, rows, |v| self.value(v)).map(|(c, v)| (c, Values::Double(v)))
             }
         };
         in_order(&windows, fill, |(columns, values)| visit(columns, values))
@@ -110,6 +135,10 @@ impl Matrix<'_> {
             }
             *cell += 1;
         };
+        if let Some(windows) = &self.windows {
+            windows.for_each(rows.clone(), put)?;
+            return Ok((columns, values));
+        }
         self.for_each(rows.clone(), 0..self.words, &mut put)?;
         self.for_each(rows.start..self.words, rows.clone(), |row, column, stored| {
             put(column, row, stored)

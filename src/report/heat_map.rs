@@ -1,6 +1,6 @@
 //! The pairs of words behind a cohesion score.
 
-use htmlize::escape_text as escape;
+use maud::{Markup, html};
 
 use crate::{Result, TextScorer};
 
@@ -8,50 +8,39 @@ use crate::{Result, TextScorer};
 const MAX_WORDS: usize = 30;
 const MAX_QUOTED: usize = 600;
 
-pub(super) fn draw(scorer: &mut TextScorer, [a, b]: &[String; 2]) -> Result<String> {
-    let model = scorer.model();
+pub(crate) fn heat_map(scorer: &mut TextScorer, [a, b]: [&str; 2]) -> Result<Markup> {
     let (cohesion, strongest) = (scorer.cohesion(a, b)?, scorer.explain(a, b, MAX_WORDS)?);
     let across = shown_words(scorer, a, strongest.iter().map(|pair| &pair.a))?;
     let down = shown_words(scorer, b, strongest.iter().map(|pair| &pair.b))?;
-
-    let mut html = String::new();
-    for text in [a, b] {
-        let end = text.floor_char_boundary(MAX_QUOTED);
-        html += &format!(
-            "<blockquote>{}{}</blockquote>",
-            escape(&text[..end]),
-            if end < text.len() { "…" } else { "" }
-        );
-    }
-    let mean = cohesion.mean.map(|mean| format!(", mean {mean:.4}")).unwrap_or_default();
-    html += &format!(
-        "<p>Sum <b>{:.4}</b> over {} pairs{mean}.</p><table><thead><tr><td></td>",
-        cohesion.sum, cohesion.pairs
-    );
     let heading = |word: &String| {
-        let marks = if cohesion.unknown.contains(word) {
-            r#" class="unknown" title="not in the model""#
-        } else {
-            ""
-        };
-        format!("<th{marks}>{}</th>", escape(word))
+        let is_unknown = cohesion.unknown.contains(word);
+        html! { th.unknown[is_unknown] title=[is_unknown.then_some("not in the model")] { bdi { (word) } } }
     };
-    html.extend(across.iter().map(heading));
-    html += "</tr></thead>";
-    for row in &down {
-        html += &format!("<tr>{}", heading(row));
-        for column in &across {
-            let pnpmi = model.pnpmi(row, column)?;
-            let label = if pnpmi > 0.0 { format!("{pnpmi:.2}") } else { String::new() };
-            let shade = 0.04 + (1.6 * pnpmi).min(0.96);
-            let class = if shade > 0.7 { r#" class="strong""# } else { "" };
-            html += &format!(
-                r#"<td{class} style="background:rgb(33 102 172/{shade:.2})">{label}</td>"#
-            );
+    Ok(html! {
+        @for text in [a, b] {
+            @let end = text.floor_char_boundary(MAX_QUOTED);
+            blockquote dir="auto" { (&text[..end]) @if end < text.len() { "…" } }
         }
-        html += "</tr>";
-    }
-    Ok(html + "</table>")
+        p {
+            "Sum " b { (format!("{:.4}", cohesion.sum)) } " over " (cohesion.pairs) " pairs"
+            @if let Some(mean) = cohesion.mean { (format!(", mean {mean:.4}")) } "."
+        }
+        table.heat {
+            thead { tr { td {} @for word in &across { (heading(word)) } } }
+            @for row in &down {
+                tr {
+                    (heading(row))
+                    @for column in &across {
+                        @let score = scorer.cohesion(row, column)?.sum;
+                        @let shade = 0.04 + (1.6 * score).clamp(0.0, 0.96);
+                        td.strong[shade > 0.7] style=(format!("background:rgb(33 102 172/{shade:.2})")) {
+                            @if score != 0.0 { (format!("{score:.2}")) }
+                        }
+                    }
+                }
+            }
+        }
+    })
 }
 
 /// A text's distinct content words in order: the `favoured` ones, and others while there is room.

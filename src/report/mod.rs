@@ -1,36 +1,39 @@
 //! One self-contained HTML page about a model. It has no script and loads nothing.
 
-mod charts;
-mod graph;
 mod heat_map;
+mod story;
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use htmlize::escape_text as escape;
+pub(crate) use heat_map::heat_map;
 use indicatif::HumanCount;
+use lexassoc_files::Saved;
 use lexassoc_model::format::pnpmi::dequantise;
 use lexassoc_model::{Model, WordId};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
+pub(crate) use story::decision;
 
-use crate::{Error, Result, TextScorer};
-use lexassoc_files::Saved;
+use crate::cloze::{Explanation, Story};
+use crate::{Result, TextScorer, figures, telling_words};
 
-/// More would make the graph unreadable.
-const MAX_CUES: usize = 12;
+/// The style sheet of every page.
+pub(crate) const STYLE: &str = include_str!("page.css");
 /// Among rare words, thousands of pairs tie at 1 because they share one name or phrase.
 const COMMON_WORDS: u32 = 5000;
 const LISTED_PAIRS: usize = 30;
 const BINS: usize = 40;
 
 /// What a report shows besides the model's own figures.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ReportOptions {
     /// The words whose neighbours are drawn. The default is some of the model's own choice.
     pub words: Vec<String>,
     /// Heat maps: each a title, and the two texts whose cohesion it explains.
     pub comparisons: Vec<(String, [String; 2])>,
+    /// A story, and how a system or scorer decided it.
+    pub story: Option<(Story, Explanation)>,
     /// The files that those came from, which the page may not replace.
     pub inputs: Vec<PathBuf>,
 }
@@ -44,41 +47,47 @@ pub fn write(scorer: &mut TextScorer, options: &ReportOptions, path: &Path) -> R
 
 /// The page.
 pub fn page(scorer: &mut TextScorer, options: &ReportOptions) -> Result<String> {
-    if options.words.len() > MAX_CUES {
-        return Err(Error::Invalid(format!(
-            "a report can draw the neighbours of at most {MAX_CUES} words"
-        )));
-    }
     let model = scorer.model();
-    let name = escape(model.path().file_name().unwrap_or_default().to_string_lossy());
-    let strongest = strongest_pairs(model)?;
-    let cues = if options.words.is_empty() { default_cues(scorer)? } else { options.words.clone() };
-
-    let mut comparisons = String::new();
-    for (title, texts) in &options.comparisons {
-        let _ = write!(
-            comparisons,
-            "<section><h2>{}</h2>{}</section>",
-            escape(title),
-            heat_map::draw(scorer, texts)?
-        );
-    }
-    Ok(format!(
-        include_str!("page.html"),
-        style = include_str!("page.css"),
-        name = name,
-        figures = figures(model),
-        unit = model.manifest().context,
-        frequencies = charts::rank_frequency(model)?,
-        histogram = charts::histogram(&histogram(model)?),
-        common = HumanCount(model.totals().words.min(COMMON_WORDS).into()),
-        pairs = strongest,
-        graph = graph::draw(model, &cues)?,
-        comparisons = comparisons,
-    ))
+    let name = model.path().file_name().unwrap_or_default().to_string_lossy();
+    let cues = if options.words.is_empty() { telling_words(model)? } else { options.words.clone() };
+    let graph = figures::graph(&model.whole(), &cues, &model.usual_neighbors(), &|_| None)?;
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { (name) ": a lexassoc model" }
+                style { (PreEscaped(STYLE)) (PreEscaped(figures::STYLE)) }
+            }
+            body {
+                h1 { (name) " " small { "a lexassoc model, counted by " (model.manifest().context.to_string()) } }
+                section { (totals(model)) }
+                div.side-by-side {
+                    section { h2 { "Word frequency" } (figures::rank_frequency(model)?.inline()) }
+                    section { h2 { "Positive pairs by PNPMI" } (figures::histogram(&histogram(model)?).inline()) }
+                }
+                section { h2 { "Neighbours " small { "thicker lines are stronger" } } (graph.inline()) }
+                @for (title, [a, b]) in &options.comparisons {
+                    section { h2 { (title) } (heat_map(scorer, [a, b])?) }
+                }
+                @if let Some((story, explanation)) = &options.story {
+                    section { h2 { "Story " (story.id) } (decision(model, story, explanation)?) }
+                }
+                section {
+                    @let common = HumanCount(model.totals().words.min(COMMON_WORDS).into());
+                    h2 { "Strongest pairs " small { "among the " (common.to_string()) " most frequent words" } }
+                    ol.pairs { (strongest_pairs(model)?) }
+                }
+            }
+        }
+    };
+    Ok(page.into_string())
 }
 
-fn figures(model: &Model) -> String {
+/// A model's figures, as a row of tiles.
+pub(crate) fn totals(model: &Model) -> Markup {
     let (totals, thresholds) = (model.totals(), &model.manifest().thresholds);
     let figures = [
         ("paragraphs", Some(totals.paragraphs)),
@@ -87,10 +96,13 @@ fn figures(model: &Model) -> String {
         ("positive pairs", Some(totals.positive_pairs)),
         ("pairs counted", totals.counted_pairs),
     ];
-    let tile = |(name, count): (&str, Option<u64>)| {
-        Some(format!("<div><b>{}</b>{name}</div>", HumanCount(count?)))
-    };
-    figures.into_iter().filter_map(tile).collect()
+    html! {
+        div.figures {
+            @for (name, count) in figures {
+                @if let Some(count) = count { div { b { (HumanCount(count).to_string()) } (name) } }
+            }
+        }
+    }
 }
 
 fn histogram(model: &Model) -> Result<[u64; BINS]> {
@@ -104,7 +116,7 @@ fn histogram(model: &Model) -> Result<[u64; BINS]> {
     rows.try_reduce(|| [0; BINS], |a, b| Ok(std::array::from_fn(|bin| a[bin] + b[bin])))
 }
 
-fn strongest_pairs(model: &Model) -> Result<String> {
+fn strongest_pairs(model: &Model) -> Result<Markup> {
     let mut best = Vec::new();
     for row in 0..model.totals().words.min(COMMON_WORDS) {
         model.pnpmi_row(row)?.for_each(0..row, |column, value| {
@@ -119,21 +131,12 @@ fn strongest_pairs(model: &Model) -> Result<String> {
             }
         });
     }
-    let item = |(value, a, b): (u16, WordId, WordId)| {
-        let (a, b) = (escape(model.word(a)?), escape(model.word(b)?));
-        Ok(format!("<li><span>{a} – {b}</span><span>{:.3}</span></li>", dequantise(value)))
-    };
-    best.into_iter().map(item).collect()
-}
-
-/// A few content words, from very common to middling.
-fn default_cues(scorer: &mut TextScorer) -> Result<Vec<String>> {
-    let (model, mut cues) = (scorer.model(), Vec::new());
-    for id in model.known_ids().take(2000) {
-        let word = model.word(id)?;
-        if word.chars().all(char::is_alphabetic) && scorer.bag(word)?.tokens > 0 {
-            cues.push(word.to_owned());
+    Ok(html! {
+        @for (value, a, b) in best {
+            li {
+                span { bdi { (model.word(a)?) } " – " bdi { (model.word(b)?) } }
+                span { (format!("{:.3}", dequantise(value))) }
+            }
         }
-    }
-    Ok(cues.iter().rev().step_by(cues.len().div_ceil(5).max(1)).cloned().collect())
+    })
 }

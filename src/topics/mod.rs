@@ -18,7 +18,9 @@ mod literal;
 mod measures;
 mod options;
 mod read;
+mod sources;
 mod tables;
+mod wanted;
 mod windows;
 
 pub use entries::Topic;
@@ -26,11 +28,13 @@ use lexassoc_build::{Corpus, Monitor, Options};
 use lexassoc_corpus::Findings;
 use lexassoc_model::PairCounts;
 use lexassoc_model::text::Tokeniser;
-use lexassoc_model::{Model, WordId};
+use lexassoc_model::{Context, Model, Term, WordId};
 pub use options::{MAX_TOP, Preset, TopicMeasure, TopicOptions};
 pub use read::{TopicFile, read_topics};
 use schemars::JsonSchema;
 use serde::Serialize;
+use wanted::{Entry, Wanted};
+use windows::{Counter, Counts};
 
 use crate::{Error, Result};
 
@@ -42,7 +46,7 @@ pub struct TopicScore {
     pub topic: Vec<String>,
     /// Null if fewer than two entries can be used.
     pub score: Option<f64>,
-    /// The entries that are not one known word, and are left out.
+    /// The entries that the counts lack, and that are left out.
     pub unknown: Vec<String>,
     /// The entries that repeat an earlier word, and are left out.
     pub repeated: Vec<String>,
@@ -52,7 +56,8 @@ pub struct TopicScore {
     pub unit: String,
 }
 
-/// Scores topics from a model's counts.
+/// Scores topics from a model's counts or, given a window, from its index. With an index, an entry
+/// may be several words.
 pub fn from_model(
     model: &Model,
     topics: &[Vec<String>],
@@ -60,25 +65,61 @@ pub fn from_model(
 ) -> Result<Vec<TopicScore>> {
     options.check()?;
     if options.window.is_some() {
-        return Err(Error::Invalid(
-            "a model's counts have no windows. Give a corpus, or no window".into(),
-        ));
+        model.index("`window`")?;
+        let count = |counter: &Counter| Ok((sources::count_index(model, counter)?, ()));
+        return Ok(from_windows(
+            model.tokeniser(),
+            model.manifest().context,
+            topics,
+            options,
+            count,
+        )?
+        .0);
     }
     if options.measure != TopicMeasure::Pnpmi {
         model.require_counts(options.measure)?;
     }
     let unit = model.manifest().context.to_string();
-    let find = |entry: &str| Ok(model.term(entry)?.known().map(WordId::index));
+    // The ids after the known words' are those of phrases.
+    let (known, phrases) = (model.totals().words, std::cell::RefCell::new(Vec::new()));
+    let find = |entry: &str| match model.term(entry)? {
+        term if options.preset == Preset::Exact && model.may_be_item(entry, term) => {
+            let (Term::KnownItem, item, _) = model.whole().look_up(entry)? else { return Ok(None) };
+            let mut phrases = phrases.borrow_mut();
+            let number =
+                phrases.iter().position(|(other, _)| *other == item).unwrap_or(phrases.len());
+            if number == phrases.len() {
+                phrases.push((item, entry.to_owned()));
+            }
+            Ok(Some(known + number as u32))
+        }
+        term => Ok(term.known().map(WordId::index)),
+    };
+    let pair_of_text = |a: u32, b: u32| {
+        let name = |id: u32| match id.checked_sub(known) {
+            Some(number) => Ok(phrases.borrow()[number as usize].1.clone()),
+            None => model.word(WordId::new(id)).map(String::from),
+        };
+        model.pair(&name(a)?, &name(b)?)
+    };
     let options = &options.for_topics(topics, find)?;
     let score = |topic: &Vec<String>| {
         let (mut scored, ids) = options.select(topic, &unit, find)?;
         scored.score = match options.measure {
-            TopicMeasure::Pnpmi => measures::mean_over_pairs(&ids, |a, b| {
-                Ok(model.pnpmi_of_ids(WordId::new(a), WordId::new(b))?)
-            })?,
-            _ => measures::score(options, &ids, |a, b| {
-                Ok(model.pair_counts(WordId::new(a), WordId::new(b))?)
-            })?,
+            TopicMeasure::Pnpmi => {
+                measures::mean_over_pairs(&ids, |a, b| match a.max(b) < known {
+                    true => Ok(model.pnpmi_of_ids(WordId::new(a), WordId::new(b))?),
+                    false => Ok(pair_of_text(a, b)?.pnpmi),
+                })?
+            }
+            _ => {
+                measures::score(options, &ids, |a, b| {
+                    match a.max(b) < known {
+            true => Ok(model.pair_counts(WordId::new(a), WordId::new(b))?),
+            false => pair_of_text(a, b)?.counts.ok_or_else(|| Error::Invalid("a word of a topic cannot be counted beside its phrases. Give a `window`".into())),
+        }
+                })?
+            }
         };
         Ok(scored)
     };
@@ -95,30 +136,46 @@ pub fn from_corpus(
     monitor: &Monitor,
 ) -> Result<(Vec<TopicScore>, Findings)> {
     options.check()?;
+    let count = |counter: &Counter| sources::count_corpus(corpus, reading, counter, monitor);
+    from_windows(
+        &Tokeniser::new(reading.tokeniser.clone()),
+        reading.context,
+        topics,
+        options,
+        count,
+    )
+}
+
+/// Scores topics from what `count` makes of a fresh counter.
+fn from_windows<T>(
+    tokeniser: &Tokeniser,
+    context: Context,
+    topics: &[Vec<String>],
+    options: &TopicOptions,
+    count: impl FnOnce(&Counter) -> Result<(Counts, T)>,
+) -> Result<(Vec<TopicScore>, T)> {
     let window = match options.measure {
         TopicMeasure::UMass => None,
         TopicMeasure::CV => options.window.or(Some(110)),
         _ => options.window.or(Some(10)),
     };
-    let tokeniser = Tokeniser::new(reading.tokeniser.clone());
-    let word = |entry: &str| {
-        let as_token =
-            || Some(tokeniser.key_of_query(entry, &mut Default::default())?.into_owned());
-        tokeniser.key_of_unspaced(entry).or_else(as_token)
+    // gensim knows no phrases.
+    let most = if options.preset == Preset::Gensim { 1 } else { usize::MAX };
+    let keys = |entry: &str| {
+        let of_tokens = || {
+            tokeniser.words(entry).iter().map(|token| tokeniser.key(token).into_owned()).collect()
+        };
+        let keys: Entry = tokeniser.key_of_unspaced(entry).map_or_else(of_tokens, |key| vec![key]);
+        (1..=most).contains(&keys.len()).then_some(keys)
     };
     let reach = options.for_topics(topics, |_| Ok(None))?.reach();
-    let wanted = windows::TopicWords::new(
-        topics.iter().map(|topic| topic.iter().take(reach).filter_map(|entry| word(entry))),
+    let wanted = Wanted::new(
+        topics.iter().map(|topic| topic.iter().take(reach).filter_map(|entry| keys(entry))),
     );
-    let (counts, report) =
-        windows::count(corpus, reading, &wanted, window, options.preset, monitor)?;
-
-    let unit =
-        window.map_or(reading.context.to_string(), |tokens| format!("window of {tokens} tokens"));
+    let (counts, report) = count(&Counter::new(&wanted, window, options.preset))?;
+    let unit = window.map_or(context.to_string(), |tokens| format!("window of {tokens} tokens"));
     let find = |entry: &str| {
-        Ok(word(entry)
-            .and_then(|word| wanted.id(word.as_bytes()))
-            .filter(|&id| counts.word(id) > 0))
+        Ok(keys(entry).and_then(|keys| wanted.entry(&keys)).filter(|&id| counts.word(id) > 0))
     };
     let options = &options.for_topics(topics, find)?;
     let score = |topic: &Vec<String>| {

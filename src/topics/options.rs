@@ -47,7 +47,7 @@ pub struct TopicOptions {
     pub top: usize,
     /// Whose numbers to give.
     pub preset: Preset,
-    /// Tokens in a window over a corpus. The default is 10, or 110 for c_v. u_mass has none.
+    /// Tokens in a window. Over a corpus the default is 10, or 110 for c_v. u_mass has none.
     pub window: Option<usize>,
 }
 

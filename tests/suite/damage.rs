@@ -5,7 +5,7 @@ use std::path::Path;
 use lexassoc::export::{Matrix, MatrixKind};
 use lexassoc::{MeasureKind, Model, NeighborQuery, TextScorer};
 
-use crate::support::{Sandbox, with};
+use crate::support::{ALL, Sandbox, with};
 
 /// Asks a model everything. Errors are fine; returns how many queries gave one.
 pub fn ask_everything(path: &Path, words: &[&str]) -> usize {
@@ -32,12 +32,43 @@ pub fn ask_everything(path: &Path, words: &[&str]) -> usize {
             Matrix::new(&model, kind, false).and_then(|matrix| matrix.to_csr()).is_ok()
         }),
     );
+    if model.has_index() {
+        results.extend(ask_the_text(&model, words));
+    }
     results.into_iter().filter(|&ok| !ok).count()
+}
+
+fn ask_the_text(model: &Model, words: &[&str]) -> [bool; 8] {
+    let (text, item) = (model.whole(), format!("{} {}|{}*", words[0], words[1], words[2]));
+    let lines = with(lexassoc::ConcordanceQuery::default(), |query| {
+        query.order = lexassoc::LineOrder::Left
+    });
+    let behind =
+        with(lexassoc::ConcordanceQuery::default(), |query| query.with = Some(words[1].into()));
+    let part = || model.subcorpus(&["file=g.txt".parse().unwrap()]);
+    [
+        lexassoc::collocates(&text, &item, &Default::default()).is_ok(),
+        lexassoc::concordance(&text, &item, &lines).is_ok(),
+        lexassoc::concordance(&text, words[0], &behind).is_ok(),
+        lexassoc::trend(&text, &words[..2], "file", None).is_ok(),
+        lexassoc::trend(&text, &words[..1], "file", None).is_ok(),
+        part().is_ok_and(|part| lexassoc::compare(&part, &text, &Default::default()).is_ok()),
+        part().is_ok_and(|part| part.neighbors_of(&[&item], &Default::default()).is_ok()),
+        model.vectors("").and_then(|vectors| vectors.similar(&words[..1], &words[1..2], 3)).is_ok(),
+    ]
+}
+
+/// The model of G in `g`, with every part.
+fn with_every_part() -> Sandbox {
+    let sandbox = Sandbox::with_g();
+    sandbox.ok(&format!("build g.txt -o g --force --index {ALL}"));
+    sandbox.ok("vectors g --dimensions 3");
+    sandbox
 }
 
 #[test]
 fn every_truncation_is_refused_on_opening() {
-    let sandbox = Sandbox::with_g();
+    let sandbox = with_every_part();
     for (name, bytes) in sandbox.files("g") {
         for length in 0..bytes.len() {
             sandbox.write(&format!("g/{name}"), &bytes[..length]);
@@ -50,7 +81,7 @@ fn every_truncation_is_refused_on_opening() {
 
 #[test]
 fn every_flipped_byte_is_caught_by_verify_and_survived_by_queries() {
-    let (sandbox, words) = (Sandbox::with_g(), ["cat", "dog", "road", "pet"]);
+    let (sandbox, words) = (with_every_part(), ["cat", "dog", "road", "pet"]);
     assert_eq!(ask_everything(&sandbox.path("g"), &words), 0);
     for (name, bytes) in sandbox.files("g") {
         for (at, bits) in (0..bytes.len()).flat_map(|at| [(at, 0x01), (at, 0xFF)]) {
@@ -61,7 +92,9 @@ fn every_flipped_byte_is_caught_by_verify_and_survived_by_queries() {
             ask_everything(&sandbox.path("g"), &words);
         }
         sandbox.fails("verify g", &[&name, "damaged"]);
-        sandbox.fails("merge g -o merged", &["damaged"]);
+        if !name.starts_with("vectors") {
+            sandbox.fails("merge g -o merged", &["damaged"]);
+        }
         sandbox.write(&format!("g/{name}"), bytes);
     }
 }

@@ -132,7 +132,8 @@ proptest! {
             let scores = naive.words.keys().filter(|word| *word != cue).map(|word| naive.pnpmi(cue, word));
             let mut best: Vec<_> = scores.filter(|&pnpmi| pnpmi > 0.0).collect();
             best.sort_by(|a, b| b.total_cmp(a));
-            let found = model.neighbors(cue, k).unwrap();
+            let query = with(NeighborQuery::default(), |query| (query.k, query.measure) = (k, Default::default()));
+            let found = model.neighbors_of(&[cue], &query).unwrap();
             prop_assert_eq!(found.len(), best.len().min(k));
             for (neighbor, pnpmi) in found.iter().zip(best) {
                 prop_assert!((neighbor.pnpmi - pnpmi).abs() < 2e-5 && (naive.pnpmi(cue, &neighbor.word) - pnpmi).abs() < 4e-5);
@@ -140,10 +141,10 @@ proptest! {
         }
 
         let cues = naive.words.keys().filter(|word| !no_counts && naive.is_known(word)).step_by(31);
-        for (cue, &kind) in cues.flat_map(|cue| MeasureKind::ALL.iter().map(move |kind| (cue, kind))) {
+        for (cue, &kind) in cues.flat_map(|cue| MeasureKind::ALL.iter().filter(|kind| !kind.needs_vectors()).map(move |kind| (cue, kind))) {
             let is_candidate = |word: &&&str| *word != cue && naive.is_known(word) && naive.both(cue, word) >= 2;
             let mut best: Vec<_> = naive.words.keys().filter(is_candidate).map(|word| naive.score(kind, cue, word)).collect();
-            best.retain(|&score| score > 0.0 || ![MeasureKind::Pnpmi, MeasureKind::Ppmi, MeasureKind::G2].contains(&kind));
+            best.retain(|&score| score > 0.0 || ![MeasureKind::Pnpmi, MeasureKind::Salience, MeasureKind::Ppmi, MeasureKind::G2].contains(&kind));
             best.sort_by(|a, b| b.total_cmp(a));
             let query = with(NeighborQuery::default(), |query| (query.k, query.measure) = (k, model.measure(kind, 1.0, 1.0).unwrap()));
             let found = model.neighbors_of(&[cue], &query).unwrap();

@@ -70,6 +70,8 @@ impl<'a> Naive<'a> {
                     + cell(n - a_all - b_all + both, n - a_all, n - b_all);
                 2.0 * sum * pmi.signum()
             }
+            "salience" if self.pnpmi(a, b) == 0.0 => 0.0,
+            "salience" => self.score(MeasureKind::G2, a, b).ln_1p() + 0.1 * b_all.ln(),
             other => panic!("{other} has no definition here"),
         }
     }

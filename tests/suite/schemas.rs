@@ -30,7 +30,15 @@ fn fit_real_output() {
     sandbox.write("pets.csv", pet_stories(false));
     sandbox.write("texts/a.txt", "Tea. The. Coffee.");
     sandbox.write("texts/b.pdf", "%PDF-1");
-    let commands: [(&str, &[&str]); 14] = [
+    sandbox.ok("build corpus.txt texts -o full --index");
+    sandbox.ok("vectors full --dimensions 8");
+    let commands: [(&str, &[&str]); 20] = [
+        ("similar", &["similar full tea"]),
+        ("collocates", &["collocates full tea"]),
+        ("concordance", &["concordance full tea", "concordance full tea --with coffee"]),
+        ("compare", &["compare m full -k 2", "compare m full tea -k 2"]),
+        ("trend", &["trend full tea --by file", "trend full tea coffee --by file"]),
+        ("evaluate-norms", &["evaluate m pairs --norms"]),
         ("build", &["build corpus.txt texts -o bare --no-counts --context block:9"]),
         (
             "frequency",
@@ -40,7 +48,16 @@ fn fit_real_output() {
                 "frequency m --input pairs --columns 1",
             ],
         ),
-        ("info", &["info m --top 2", "verify m", "merge m -o again"]),
+        (
+            "info",
+            &[
+                "info m --top 2",
+                "info full",
+                "strip full -o stripped",
+                "verify m",
+                "merge m -o again",
+            ],
+        ),
         ("preview", &["preview texts"]),
         (
             "pair",
@@ -69,7 +86,7 @@ fn fit_real_output() {
     let outputs = commands.map(|(name, lines)| {
         (name, lines.iter().flat_map(|line| sandbox.json_lines(line)).collect())
     });
-    let manifests: Vec<Value> = ["m", "bare"]
+    let manifests: Vec<Value> = ["m", "bare", "full"]
         .map(|model| {
             serde_json::from_str(&sandbox.read(&format!("{model}/manifest.json"))).unwrap()
         })

@@ -45,12 +45,12 @@ fn gensims_numbers_and_ours() {
 #[test]
 fn no_entry_is_dropped_silently() {
     let sandbox = Sandbox::with_g();
-    sandbox.write("topics", "cat, dog, pet shop, zebra, Cat\n");
+    sandbox.write("topics", "cat, dog, shop pet, zebra, Cat\n");
     for source in ["--corpus g.txt", "--model g"] {
         let scored = sandbox.json(&format!("topics topics {source}"));
         assert_eq!(
             (&scored["unknown"], &scored["repeated"]),
-            (&json!(["pet shop", "zebra"]), &json!(["Cat"]))
+            (&json!(["shop pet", "zebra"]), &json!(["Cat"]))
         );
         assert_near(&scored["score"], 0.4150375, 1e-7);
     }

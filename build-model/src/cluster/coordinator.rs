@@ -10,10 +10,11 @@ use lexassoc_model::format::manifest::FORMAT_VERSION;
 
 use super::board::{BRIEF, Board, Brief, Joined, Stage, task_name};
 use crate::matrix::Assembly;
-use crate::options::check_thresholds;
+use crate::options::check_options;
 use crate::output::Output;
 use crate::row_file::RowFile;
-use crate::{Built, Job, Options, Resources, Result, estimate, finish};
+use crate::vocabulary::Tokenised;
+use crate::{Built, Job, Options, Resources, Result, estimate, finish, index};
 
 /// A worker needs about a second for this much of a corpus, and less is not worth a task. The width
 /// follows the work and not the workers, since on a batch system those come later.
@@ -44,7 +45,7 @@ struct Copied {
 impl Coordinator {
     /// Starts a build, or resumes one with the same files and settings.
     pub fn start(paths: &[PathBuf], output: &Path, options: &Options) -> Result<Self> {
-        check_thresholds(&options.thresholds)?;
+        check_options(options)?;
         let (mut inputs, findings) = discover(paths, &options.read)?;
         let mut stamps = Vec::new();
         for CorpusFile { input, .. } in &mut inputs {
@@ -142,12 +143,21 @@ impl Coordinator {
     pub fn finish(mut self, monitor: &Monitor) -> Result<Built> {
         self.copy_ready(monitor)?;
         let Self { mut output, brief, findings: listed, copied } = self;
-        let board = Board(output.scratch.folder());
+        let folder = output.scratch.folder().to_owned();
+        let board = Board(&folder);
         let Joined { plan, mut findings, table, .. } = board.joined()?;
         let ranks = board.results::<RowFile>(Stage::Rank, 0..brief.tasks(Stage::Rank))?;
         let copied = copied.filter(|copied| copied.sums == brief.tasks(Stage::Sum));
         let matrices = copied.ok_or_else(|| Error::garbled(board.0))?.assembly.matrices();
         let manifest = Job::run(&brief.options.resources, monitor, |job| {
+            if plan.has_index {
+                let mut all = Tokenised::default();
+                board
+                    .results(Stage::Tokenise, 0..brief.shares.len())?
+                    .into_iter()
+                    .for_each(|share| all.absorb(share));
+                index::write(job, &plan, &all.runs(), &all.drafts(), &output)?;
+            }
             let fst = || plan.vocabulary.write_fst(job, &output.staged(PartKind::Vocabulary));
             disk::beside(fst, || disk::copy(&table, &output.staged(PartKind::Words)))?;
             finish::publish(job, &plan, &mut output, &matrices, |index| {

@@ -72,7 +72,7 @@ impl Task<'_> {
             first_runs.push(all.segments.len());
             all.absorb(self.board.read(&task_name(Stage::Tokenise, share))?);
         }
-        all.check()?;
+        all.check(&self.brief.options)?;
         let table = scratch.folder().join("words");
         let draft = Draft::new(all.runs(), all.totals, &self.brief.options, self.brief.width);
         let plan = draft.plan(self.job, scratch, &table)?;

@@ -15,7 +15,7 @@ mod spill;
 mod spilling;
 mod top;
 
-pub(crate) use accumulator::Cells;
+pub(crate) use accumulator::{Accumulator, Cells};
 pub(crate) use load::load;
 pub(crate) use renumber::{WordRange, renumber};
 pub(crate) use rows::{RowSink, Sources};

@@ -56,6 +56,13 @@ impl Pooling {
         ids.truncate(end);
     }
 
+    /// The key of a token in a paragraph that has been pooled.
+    #[inline]
+    pub fn key(&self, token: u32) -> u32 {
+        let is_variant = self.is_variant[token as usize / 64] >> (token % 64) & 1 == 1;
+        if is_variant { self.keys[token as usize] } else { token }
+    }
+
     fn add_word(&mut self, tokeniser: &Tokeniser, interner: &mut Interner) {
         let (id, mut key_ids) = (self.keys.len() as u32, Vec::new());
         self.is_variant.resize(id as usize / 64 + 1, 0);

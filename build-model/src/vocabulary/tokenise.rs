@@ -1,5 +1,6 @@
 //! The first stage: a corpus becomes paragraphs of local ids, and runs of their words.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use hashbrown::HashMap;
@@ -11,9 +12,10 @@ use super::pooling::Pooling;
 use super::run::Run;
 use super::script::Scripts;
 use crate::batch::Batch;
+use crate::index::{self, Recorder, SegmentFile};
 use crate::scratch::Scratch;
 use crate::{Budget, Corpus, Job, LongParagraphs, MAX_PARAGRAPH_WORDS, Options};
-use lexassoc_corpus::{Consumer, Findings, Problem, Reading};
+use lexassoc_corpus::{Consumer, Findings, Origin, Problem, Reading};
 use lexassoc_files::Result;
 use lexassoc_files::disk::Writer;
 
@@ -22,6 +24,8 @@ use lexassoc_files::disk::Writer;
 pub(crate) struct Segment {
     pub run: Run,
     pub batches: Vec<Range<u64>>,
+    /// With an index, the drafts of the same paragraphs.
+    pub drafts: Option<SegmentFile>,
     /// The ids and paragraphs in those batches.
     pub ids: u64,
     pub paragraphs: u64,
@@ -41,6 +45,8 @@ pub(crate) struct Tokenised {
     pub totals: CorpusTotals,
     pub findings: Findings,
     scripts: Scripts,
+    /// The names of the fields that an index has got values of.
+    fields: BTreeSet<String>,
 }
 
 impl Tokenised {
@@ -51,12 +57,19 @@ impl Tokenised {
         self.totals.pair_occurrences += other.totals.pair_occurrences;
         self.findings.absorb(other.findings);
         self.scripts.absorb(other.scripts);
+        self.fields.extend(other.fields);
     }
 
     /// Fails if the whole corpus gives no sensible model.
-    pub fn check(&self) -> crate::Result<()> {
+    pub fn check(&self, options: &Options) -> crate::Result<()> {
         if self.totals.paragraphs == 0 {
             return Err(crate::Error::no_words(&self.findings));
+        }
+        if let Some(field) = options.read.fields.iter().find(|&field| !self.fields.contains(field))
+        {
+            return Err(crate::Error::Corpus(format!(
+                "no document has a value for {field:?}. Check the names in `fields`: each is a field of JSON records or a column of a table"
+            )));
         }
         /// No one writes a paragraph so long.
         const UNMARKED_TOKENS: u64 = 10_000;
@@ -66,6 +79,15 @@ impl Tokenised {
             return Err(crate::Error::Corpus(problem.into()));
         }
         self.scripts.problem().map_or(Ok(()), |problem| Err(crate::Error::Corpus(problem)))
+    }
+
+    /// The drafts of the index, if there is to be one.
+    pub fn drafts(&self) -> Vec<index::Batch<'_>> {
+        let each = self.segments.iter().enumerate();
+        each.filter_map(|(run, of)| {
+            Some(index::Batch { segments: of.drafts.as_ref()?, runs: run..run + 1 })
+        })
+        .collect()
     }
 
     pub fn runs(&self) -> Vec<&Run> {
@@ -82,8 +104,10 @@ pub(crate) fn tokenise(
     let tokeniser = Tokeniser::new(options.tokeniser.clone());
     let reading =
         Reading { options: &options.read, tokeniser: &tokeniser, context: options.context };
+    let recorder = || Recorder::new(&tokeniser, job.budget, scratch.file("drafts")?);
     let start = || {
         Ok(Worker {
+            recorder: options.index.then(recorder).transpose()?,
             budget: job.budget,
             options,
             file: scratch.file("paragraphs")?,
@@ -146,6 +170,7 @@ struct Worker<'a> {
     tokeniser: &'a Tokeniser,
     interner: Interner,
     pooling: Pooling,
+    recorder: Option<Recorder<'a>>,
     /// By local id.
     counts: Vec<WordCounts>,
     /// The tokens that are not yet in those counts.
@@ -183,11 +208,13 @@ impl Worker<'_> {
                 self.batch.ids.truncate(self.open.start);
                 self.token_ids.truncate(self.open.first_token);
                 self.open.tallied.clear();
+                self.recorder.iter_mut().for_each(Recorder::take_back);
             }
             LongParagraphs::Split => {
                 self.batch.ids.pop();
                 self.token_ids.pop();
                 self.open.tokens -= 1;
+                self.recorder.iter_mut().for_each(Recorder::take_back);
                 self.end_unit()?;
             }
         }
@@ -231,7 +258,8 @@ impl Worker<'_> {
                 .pooling
                 .usages(self.tokeniser, &self.interner, |id| self.counts[id as usize].tokens);
             let run = Run::write(&self.file, words, word, count, usages)?;
-            self.done.segments.push(Segment { run, batches, ids, paragraphs });
+            let drafts = self.recorder.as_mut().map(Recorder::end_run).transpose()?;
+            self.done.segments.push(Segment { run, batches, drafts, ids, paragraphs });
         }
         (self.interner, self.pooling, self.counts) =
             (Interner::new(), Pooling::default(), Vec::new());
@@ -240,6 +268,18 @@ impl Worker<'_> {
 }
 
 impl Consumer for Worker<'_> {
+    fn keeps_text(&self) -> bool {
+        self.recorder.is_some()
+    }
+
+    fn text(&mut self, text: &str, tokens: usize, origin: &Origin) -> Result<(), Problem> {
+        for (name, _) in &origin.fields {
+            if !self.done.fields.contains(name) {
+                self.done.fields.insert(name.clone());
+            }
+        }
+        self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.text(text, tokens, origin))
+    }
     fn words(&mut self, tokens: &Tokens, mut range: Range<usize>) -> Result<(), Problem> {
         /// As many as the cache can have on their way.
         const GROUP: usize = 128;
@@ -256,12 +296,18 @@ impl Consumer for Worker<'_> {
                 &mut self.batch.ids,
                 &mut self.token_ids,
             );
+            if let Some(recorder) = &mut self.recorder {
+                recorder.words(&self.token_ids[self.token_ids.len() - taken..]);
+            }
             self.open.tokens += taken as u64;
             range.start += taken;
             if self.distinct() > MAX_PARAGRAPH_WORDS {
                 self.overflow()?;
                 range.start -= 1;
             }
+        }
+        if self.is_skipping() {
+            self.recorder.iter_mut().for_each(|recorder| recorder.discard(range.len()));
         }
         Ok(())
     }
@@ -274,6 +320,11 @@ impl Consumer for Worker<'_> {
             totals.paragraphs += 1;
             totals.tokens += self.open.tokens;
             totals.pair_occurrences += (distinct * (distinct - 1) / 2) as f64;
+            if let Some(recorder) = &mut self.recorder {
+                recorder.end_unit(|token| self.pooling.key(token))?;
+            }
+        } else {
+            self.recorder.iter_mut().for_each(|recorder| recorder.discard(0));
         }
         self.interner.end_paragraph();
         if self.interner.is_full(self.budget.interner_bytes(), Pooling::BYTES_PER_WORD) {

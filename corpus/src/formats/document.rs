@@ -1,5 +1,6 @@
 //! The text of one record or row, split into paragraphs as a file's would be.
 
+use super::markup::unescape;
 use super::reader::{Reader, State};
 use super::{gutenberg, plain, wikiextractor, wikitext};
 use crate::chunks::{CHUNK_BYTES, Cut, next_cut};
@@ -35,6 +36,9 @@ impl<T: AsRef<str>> Document<T> {
                 texts.iter().try_for_each(|text| out.paragraph(text.as_ref()))
             }
             Self::Article { text, title } => {
+                out.tracker.iter_mut().for_each(|tracker| {
+                    tracker.add_field("title", &unescape(title.as_ref().trim()))
+                });
                 let mut lines = wikiextractor::without_title(text.as_ref(), title.as_ref()).lines();
                 lines.try_for_each(|line| wikiextractor::line(line, out))
             }

@@ -8,6 +8,7 @@ use super::plain::read_wrapped;
 use super::reader::{Reader, State, after_last, cut_off};
 use super::sentence::Sentence;
 use crate::layout::Marks;
+use crate::origin::Fields;
 use crate::units::{Problem, Units};
 
 pub(super) struct Gigaword<'a> {
@@ -73,10 +74,20 @@ impl Reader for Gigaword<'_> {
                     *out.report.other_documents.entry(kind.to_lowercase()).or_default() += 1;
                 }
                 out.end_document()?;
+                out.start_record(|| fields(tag.attribute("id").unwrap_or("")));
             }
         }
         Ok(())
     }
+}
+
+/// The agency and the date in an id such as `AFP_ENG_19940512.0003` or `NYT19940701.0001`.
+fn fields(id: &str) -> Fields {
+    let agency = id.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or("");
+    let digits =
+        id.split(|c: char| !c.is_ascii_digit()).find(|digits| digits.len() == "YYYYMMDD".len());
+    let date = digits.map(|digits| format!("{}-{}-{}", &digits[..4], &digits[4..6], &digits[6..]));
+    vec![("agency".into(), agency.into()), ("date".into(), date.unwrap_or_default())]
 }
 
 /// The leaves of trees like `( (S (NN cat) (VBD slept)))`. Other text stays as it is.

@@ -38,11 +38,13 @@ impl Reader for Book {
                 from = start + line.len();
                 from += if state.in_book { credit_length(&text[from..]) } else { 0 };
             } else if start >= from && ends_book(line) {
+                out.at = origin + from;
                 self.read(&text[from..start], out)?;
                 out.end_document()?;
                 state.in_book = false;
             }
         }
+        out.at = origin + from;
         if state.in_book { self.read(&text[from..], out) } else { Ok(()) }
     }
 }

@@ -27,11 +27,22 @@ impl JsonLines<'_> {
         json.deserialize_map(self).ok().filter(|_| json.end().is_ok())?
     }
 
+    fn fields(&self, line: &str) -> crate::Fields {
+        let all = Some(line).filter(|_| !self.options.fields.is_empty());
+        let Some(Ok(Fields(all))) = all.map(serde_json::from_str) else { return Vec::new() };
+        let names: Vec<_> = all.iter().map(|(Text(name), _)| name).collect();
+        let found = self.options.find_fields(&names).into_iter();
+        found.map(|(name, at)| (name.into(), cell(all[at].1).trim().into())).collect()
+    }
+
     fn read_line(&self, line: &str, out: &mut Units) -> Result<(), Problem> {
         // Files joined with `cat` keep their byte-order marks.
         let line = line.trim_start_matches('\u{FEFF}').trim_end();
         match self.document(line) {
-            Some(document) => document.read(self.options.paragraphs, out),
+            Some(document) => {
+                out.start_record(|| self.fields(line));
+                document.read(self.options.paragraphs, out)
+            }
             None if line.is_empty() => Ok(()),
             None => match without_non_finite(line) {
                 Some(fixed) => self.read_line(&fixed, out),

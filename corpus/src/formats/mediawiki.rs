@@ -32,10 +32,10 @@ impl Dump {
         }
     }
 
-    /// The source of a page, which is empty unless it is an article; `None` if the page is broken.
-    fn article<'a>(&self, page: &'a str) -> Option<Cow<'a, str>> {
+    /// A page's title, and its source, which is empty unless it is an article; `None` if it is broken.
+    fn article<'a>(&self, page: &'a str) -> Option<(&'a str, Cow<'a, str>)> {
         let mut xml = quick_xml::Reader::from_str(page);
-        let (mut is_article, mut is_redirect, mut source) = (true, false, "");
+        let (mut is_article, mut is_redirect, mut title, mut source) = (true, false, "", "");
         loop {
             let event = xml.read_event().ok()?;
             let mut content = |name| {
@@ -43,9 +43,8 @@ impl Dump {
             };
             match &event {
                 Event::Start(tag) if tag.name().0 == "title" => {
-                    let prefix = content(tag.name())?
-                        .split_once(':')
-                        .map(|(prefix, _)| prefix.to_lowercase());
+                    title = content(tag.name())?;
+                    let prefix = title.split_once(':').map(|(prefix, _)| prefix.to_lowercase());
                     is_article = !prefix.is_some_and(|prefix| self.namespaces.contains(&prefix));
                 }
                 Event::Start(tag) if tag.name().0 == "ns" => {
@@ -67,7 +66,11 @@ impl Dump {
             .trim_start()
             .get(..REDIRECT.len())
             .is_some_and(|start| start.eq_ignore_ascii_case(REDIRECT));
-        quick_xml::escape::unescape(if is_article && !is_redirect { source } else { "" }).ok()
+        Some((
+            title,
+            quick_xml::escape::unescape(if is_article && !is_redirect { source } else { "" })
+                .ok()?,
+        ))
     }
 }
 
@@ -88,9 +91,10 @@ impl Reader for Dump {
         if !page.starts_with("<page>") {
             return Ok(());
         }
-        let Some(source) = self.article(page) else {
+        let Some((title, source)) = self.article(page) else {
             return out.bad_record(cut_off("this <page>"));
         };
+        out.start_record(|| vec![("title".into(), unescape(title).into())]);
         let text = wikimarkup::strip(&source, &self.hidden_namespaces);
         wikimarkup::paragraphs(&text)
             .try_for_each(|paragraph| out.paragraph(&unescape(paragraph)))?;

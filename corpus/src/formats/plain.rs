@@ -70,14 +70,15 @@ impl Plain {
 
 /// Reads wrapped text. Its last paragraph stays open, unless a blank line follows it.
 pub(super) fn read_wrapped(text: &str, marks: Marks, out: &mut Units) -> Result<(), Problem> {
-    let mut end = 0;
+    let (origin, mut end) = (out.at, 0);
     for (index, paragraph) in layout::paragraphs(text, marks).into_iter().enumerate() {
         if index > 0 || text[..paragraph.start].contains('\n') {
             out.end_paragraph()?;
         }
-        end = paragraph.end;
+        (end, out.at) = (paragraph.end, origin + paragraph.start);
         out.text(&layout::joined(&text[paragraph]))?;
     }
+    out.at = origin;
     if text[end..].matches('\n').count() > 1 { out.end_paragraph() } else { Ok(()) }
 }
 

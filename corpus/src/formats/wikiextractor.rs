@@ -30,6 +30,7 @@ impl Reader for Articles {
         let last =
             tag.split_once(" title=\"").and_then(|(_, title)| title.trim_end().strip_suffix("\">"));
         let title = last.or_else(|| Tag::parse(tag)?.attribute("title")).unwrap_or("");
+        out.start_record(|| vec![("title".into(), unescape(title).into())]);
         without_title(article.trim_start(), title).lines().try_for_each(|text| line(text, out))?;
         out.end_document()
     }

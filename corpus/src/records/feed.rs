@@ -1,6 +1,7 @@
 //! Hands a stream of records to the threads in batches.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use lexassoc_files::{Error, Place, Result};
 
@@ -9,6 +10,7 @@ use crate::feed::{Check, Feed, list_bad_records, locate, too_large};
 use crate::formats::document::Document;
 use crate::limits::Limits;
 use crate::options::Paragraphs;
+use crate::origin::Fields;
 use crate::source::{Text, Texts};
 use crate::units::{Problem, Units};
 
@@ -17,6 +19,7 @@ pub(super) struct Entry {
     /// Its line, row or place in the stream, from 1.
     pub number: u64,
     pub document: Result<Document<String>, String>,
+    pub fields: Fields,
 }
 
 /// An error here is one after which nothing more can be read.
@@ -28,6 +31,8 @@ pub(crate) struct Records<'a> {
     /// What an entry's number counts.
     pub(super) place: fn(u64) -> Place,
     pub(super) entries: Mutex<Entries<'a>>,
+    /// How many batches have been taken.
+    pub(super) batches: AtomicU64,
     pub(super) paragraphs: Option<Paragraphs>,
     pub(super) limits: Limits,
 }
@@ -36,31 +41,38 @@ impl<'a> Records<'a> {
     pub fn of_texts(texts: Texts<'a>, paragraphs: Option<Paragraphs>, limits: Limits) -> Self {
         const NAME: &str = "the texts given";
         let entries = texts.fuse().zip(1..).map(|(text, number)| {
-            let document = match text {
-                Ok(Text::Document(text)) => Document::Text(text),
-                Ok(Text::Paragraph(text)) => Document::Paragraphs(vec![text]),
-                Err(cause) => {
-                    return Err(Error::Input {
-                        file: NAME.into(),
-                        place: Some(Place::Item(number)),
-                        problem: cause.to_string(),
-                    });
+            let failed = |cause: Box<dyn std::error::Error + Send + Sync>| Error::Input {
+                file: NAME.into(),
+                place: Some(Place::Item(number)),
+                problem: cause.to_string(),
+            };
+            let (mut text, mut fields) = (text.map_err(failed)?, Fields::new());
+            let document = loop {
+                match text {
+                    Text::Document(text) => break Document::Text(text),
+                    Text::Paragraph(text) => break Document::Paragraphs(vec![text]),
+                    Text::WithFields(inner, more) => {
+                        fields.extend(more);
+                        text = *inner;
+                    }
                 }
             };
-            Ok(Entry { number, document: Ok(document) })
+            Ok(Entry { number, document: Ok(document), fields })
         });
         let entries = Mutex::new(Box::new(entries) as Entries);
         Self {
             name: NAME.into(),
             description: "texts in memory".into(),
             place: Place::Item,
+            batches: 0.into(),
             entries,
             paragraphs,
             limits,
         }
     }
 
-    fn batch(&self) -> Result<Vec<Entry>> {
+    /// The next entries, and the number of their batch.
+    fn batch(&self) -> Result<(Vec<Entry>, u64)> {
         let mut entries = self.entries.lock().map_err(|_| Error::Cancelled)?;
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while bytes < CHUNK_BYTES
@@ -70,16 +82,22 @@ impl<'a> Records<'a> {
             bytes += entry.document.as_ref().map_or(0, Document::bytes) + size_of::<Entry>();
             batch.push(entry);
         }
-        Ok(batch)
+        Ok((batch, self.batches.fetch_add(1, Relaxed)))
     }
 
     /// Here `out.at` is the entry's number.
     fn read_batches(&self, out: &mut Units, check: Check) -> Result<(), Problem> {
-        while let batch = check().and_then(|()| self.batch())?
+        while let (batch, position) = check().and_then(|()| self.batch())?
             && !batch.is_empty()
         {
-            for Entry { number, document } in batch {
+            out.tracker
+                .iter_mut()
+                .for_each(|tracker| tracker.start_piece(self.name.clone(), position, None));
+            for Entry { number, document, fields } in batch {
                 out.at = number as usize;
+                if let Some(tracker) = &mut out.tracker {
+                    tracker.start_record(number, fields);
+                }
                 match document {
                     Ok(document) if document.bytes() > self.limits.record_bytes => {
                         return Err(too_large(&self.limits));

@@ -1,32 +1,77 @@
-//! Parquet: one document a row. Only the text column is read.
+//! Parquet: one document a row. Only the text column and the wanted fields are read.
 
 use std::collections::VecDeque;
 use std::fs::File;
 use std::sync::{Arc, Mutex};
 
-use lexassoc_files::table::parquet::{ParquetFile, guarded, open};
+use lexassoc_files::table::parquet::{ParquetFile, cell, guarded, open};
 use lexassoc_files::table::{Column, positions};
 use lexassoc_files::{Input, Monitor, Place};
 use parquet::basic::Type;
 use parquet::column::reader::{ColumnReaderImpl, get_typed_column_reader};
 use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::file::reader::FileReader;
+use parquet::record::reader::RowIter;
+use parquet::schema::types::Type as Schema;
 
 use super::feed::{Entry, Records};
 use crate::formats::document::Document;
 use crate::formats::wikiextractor;
 use crate::limits::Limits;
 use crate::options::ReadOptions;
+use crate::origin::Fields;
 
 /// An open file, and its column of texts.
 pub(crate) struct TextColumn {
     file: Arc<ParquetFile>,
     names: Vec<String>,
     texts: Strings,
+    fields: Option<FieldRows>,
+}
+
+/// The wanted fields of each row, which may be of any type.
+struct FieldRows {
+    names: Vec<String>,
+    rows: RowIter<'static>,
+}
+
+impl FieldRows {
+    fn open(file: ParquetFile, options: &ReadOptions) -> Result<Self, String> {
+        let schema = file.metadata().file_metadata().schema();
+        let all: Vec<_> = schema.get_fields().iter().map(|field| field.name()).collect();
+        let found = options.find_fields(&all);
+        if let Some(name) =
+            options.fields.iter().find(|&name| found.iter().all(|field| field.0 != name))
+        {
+            return Err(format!(
+                "there is no column {name:?}, only: {}. Check the names in `fields`",
+                all.join(", ")
+            ));
+        }
+        let columns = found.iter().map(|&(_, at)| schema.get_fields()[at].clone()).collect();
+        let wanted =
+            guarded(|| Schema::group_type_builder(schema.name()).with_fields(columns).build())?;
+        let rows = guarded(|| RowIter::from_file_into(Box::new(file)).project(Some(wanted)))?;
+        Ok(Self { names: options.fields.clone(), rows })
+    }
+
+    fn next(&mut self) -> Result<Fields, String> {
+        let row = guarded(|| self.rows.next().transpose())?;
+        let values = row
+            .iter()
+            .flat_map(|row| row.get_column_iter())
+            .map(|(_, value)| cell(value).trim().into());
+        Ok(self.names.iter().cloned().zip(values).collect())
+    }
 }
 
 impl TextColumn {
     pub fn open(file: File, options: &ReadOptions, limits: &Limits) -> Result<Self, String> {
+        let open_fields = || {
+            let file = file.try_clone().map_err(|cause| cause.to_string())?;
+            FieldRows::open(open(file, limits.page_bytes)?, options)
+        };
+        let fields = (!options.fields.is_empty()).then(open_fields).transpose()?;
         let file = Arc::new(open(file, limits.page_bytes)?);
         let columns = file.metadata().file_metadata().schema_descr().columns().iter();
         // A list goes by its own name, not that of its elements.
@@ -36,7 +81,7 @@ impl TextColumn {
         };
         let names: Vec<_> = columns.map(name).collect();
         let texts = Strings::new(&file, &names, options.text_field())?;
-        Ok(Self { file, names, texts })
+        Ok(Self { file, names, texts, fields })
     }
 
     /// No page of the column is larger than this.
@@ -53,7 +98,7 @@ impl TextColumn {
         limits: Limits,
         monitor: &Monitor,
     ) -> Records<'a> {
-        let Self { file, names, texts } = self;
+        let Self { file, names, texts, mut fields } = self;
         let strings = |name| Strings::new(&file, &names, name).ok();
         let (mut urls, mut titles) = (strings("url"), strings("title"));
         let next = |column: &mut Option<Strings>| {
@@ -68,7 +113,9 @@ impl TextColumn {
         let (name, input, monitor) = (input.name(), input.clone(), monitor.clone());
         let entries = texts.zip(1..).map(move |(values, number)| {
             monitor.advance(row_bytes);
-            let values = values.map_err(|problem| input.error(Some(Place::Row(number)), problem))?;
+            let failed = |problem| input.error(Some(Place::Row(number)), problem);
+let values = values.map_err(failed)?;
+let fields = fields.as_mut().map_or(Ok(Fields::new()), FieldRows::next).map_err(failed)?;
             let (url, title) = (next(&mut urls), next(&mut titles));
             let texts = values.iter().map(|value| match simdutf8::basic::from_utf8(value.data()) {
                 Ok(text) => Ok(text.to_owned()),
@@ -80,13 +127,14 @@ impl TextColumn {
                 Some(text) => Document::Text(text),
                 None => Document::Paragraphs(texts),
             });
-            Ok(Entry { number, document })
+            Ok(Entry { number, document, fields })
         });
         let entries = Mutex::new(Box::new(entries) as _);
         Records {
             name,
             description: "Parquet".into(),
             place: Place::Row,
+            batches: 0.into(),
             entries,
             paragraphs: options.paragraphs,
             limits,

@@ -24,6 +24,11 @@ pub(crate) fn wanted(options: &ReadOptions) -> Wanted<'static> {
 /// The place of the column with the texts.
 pub(crate) fn text_column(table: &Table, options: &ReadOptions) -> Result<usize> {
     let name = options.text_field();
+    if table.format() != TableFormat::Json && table.find(&Column::required(&[name])).is_some() {
+        for field in &options.fields {
+            table.require(&Column::required(&[field]), "Check the names in `fields`")?;
+        }
+    }
     match (positions(&[name]), table.format()) {
         (Some(place), _) => Ok(place[0]),
         // A JSON list of strings has nothing else.
@@ -57,7 +62,11 @@ impl Records<'_> {
         limits: Limits,
     ) -> Self {
         let (name, format) = (table.file().name(), table.format());
+        let wanted = options.clone();
         let batches = std::iter::from_fn(move || {
+            let rows = table.next_rows();
+            // A JSON list may name further columns as it goes.
+            let fields = wanted.find_fields(table.header().unwrap_or_default());
             let entry = |row: lexassoc_files::table::Record| {
                 let is_short =
                     matches!(format, TableFormat::Delimited(_)) && column >= row.cells().len();
@@ -69,15 +78,19 @@ impl Records<'_> {
                 };
                 Ok(Entry {
                     number: row.line,
+                    fields: fields
+                        .iter()
+                        .map(|&(name, at)| (name.into(), row.value(at).into()))
+                        .collect(),
                     document: if is_short { Err(problem()) } else { document(row.cell(column)) },
                 })
             };
-            match table.next_rows() {
+            match rows {
                 Ok(rows) => Some(rows?.iter().map(entry).collect()),
                 Err(Error::Input { place: Some(Place::Line(number)), problem, .. })
                     if table.can_go_on() =>
                 {
-                    Some(vec![Ok(Entry { number, document: Err(problem) })])
+                    Some(vec![Ok(Entry { number, document: Err(problem), fields: Vec::new() })])
                 }
                 Err(error) => Some(vec![Err(error)]),
             }
@@ -93,6 +106,7 @@ impl Records<'_> {
             description: description.into(),
             place,
             entries,
+            batches: 0.into(),
             paragraphs: options.paragraphs,
             limits,
         }

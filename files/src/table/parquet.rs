@@ -127,7 +127,7 @@ impl ParquetRows {
 }
 
 /// A list becomes JSON, as it is in a JSON table.
-fn cell(field: &Field) -> String {
+pub fn cell(field: &Field) -> String {
     match field {
         Field::Null => String::new(),
         Field::Str(text) => text.clone(),

@@ -161,6 +161,12 @@ impl Manifest {
         }
     }
 
+    /// The same without the files of parts that this release does not know, and so cannot describe.
+    #[doc(hidden)]
+    pub fn without_unknown_parts(self) -> Self {
+        Self { unknown_files: Vec::new(), ..self }
+    }
+
     /// Sets the identity and the checksum to match the rest.
     #[doc(hidden)]
     pub fn seal(&mut self) {
@@ -180,6 +186,11 @@ impl Manifest {
     /// Whether the model knows how often each word occurs. One of format version 1 does not.
     pub fn has_token_counts(&self) -> bool {
         self.format_version > 1
+    }
+
+    /// Whether the model has an index, and so holds its corpus's text.
+    pub fn has_index(&self) -> bool {
+        self.parts.contains_key(&PartKind::Index)
     }
 
     /// The names of all the model's files, this one last.
@@ -255,7 +266,7 @@ impl Manifest {
             && (has_counts || !self.complete_counts)
             && PartKind::ALL.into_iter().all(|kind| match self.parts.get(&kind) {
                 Some(part) => PartKind::of_file(&part.file) == Some(kind),
-                None => matches!(kind, PartKind::Counts | PartKind::Lemmas),
+                None => kind > PartKind::Strongest,
             })
             && self.parts.contains_key(&PartKind::Counts) == has_counts
             && self.parts.contains_key(&PartKind::Lemmas) == self.tokeniser.lemmas.is_some()

@@ -4,6 +4,7 @@
 //! Readers take plain bytes and trust none of them: what does not fit is [`Malformed`].
 
 pub mod counts;
+pub mod index;
 pub mod manifest;
 pub mod part;
 pub mod pnpmi;

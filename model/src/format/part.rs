@@ -27,12 +27,32 @@ pub enum PartKind {
     Counts,
     /// The lemma of each form.
     Lemmas,
+    /// The corpus's tokens and text, in order.
+    Index,
+    /// For an index: every word of the corpus, where `Words` leaves some out.
+    IndexWords,
+    /// A dense vector for each known word.
+    Vectors,
 }
 
 impl PartKind {
     /// Every kind.
-    pub const ALL: [Self; 6] =
-        [Self::Vocabulary, Self::Words, Self::Pnpmi, Self::Strongest, Self::Counts, Self::Lemmas];
+    pub const ALL: [Self; 9] = [
+        Self::Vocabulary,
+        Self::Words,
+        Self::Pnpmi,
+        Self::Strongest,
+        Self::Counts,
+        Self::Lemmas,
+        Self::Index,
+        Self::IndexWords,
+        Self::Vectors,
+    ];
+
+    /// Whether it belongs to the index, and so gives away the corpus's text.
+    pub fn is_of_index(self) -> bool {
+        matches!(self, Self::Index | Self::IndexWords)
+    }
 
     /// Whether it is part of the model's identity. The other parts are optional.
     pub fn is_core(self) -> bool {
@@ -48,6 +68,9 @@ impl PartKind {
             Self::Strongest => format!("strongest-{crc32}.bin"),
             Self::Counts => format!("counts-{crc32}.bin"),
             Self::Lemmas => format!("lemmas-{crc32}.fst"),
+            Self::Index => format!("index-{crc32}.bin"),
+            Self::IndexWords => format!("indexwords-{crc32}.bin"),
+            Self::Vectors => format!("vectors-{crc32}.bin"),
         }
     }
 

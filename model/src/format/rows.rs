@@ -18,6 +18,16 @@ pub fn index_bytes(rows: u32) -> u64 {
     8 * (u64::from(rows) + 1)
 }
 
+/// A whole container of a few rows.
+pub fn container(rows: &[&[u8]]) -> Vec<u8> {
+    let ends = rows.iter().scan(0, |end, row| {
+        *end += row.len() as u64;
+        Some(*end)
+    });
+    let offsets: Vec<_> = [0].into_iter().chain(ends).flat_map(u64::to_le_bytes).collect();
+    [&[&offsets[..]], rows].concat().concat()
+}
+
 /// A view of some consecutive rows.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct RowsView<'a> {

@@ -18,7 +18,7 @@ pub(super) fn fold(token: &str) -> Cow<'_, str> {
     caseless::default_case_fold_str(token).nfc().collect::<String>().into()
 }
 
-fn folded<'a>(settings: &TokeniserSettings, token: &'a str) -> Cow<'a, str> {
+pub(super) fn folded<'a>(settings: &TokeniserSettings, token: &'a str) -> Cow<'a, str> {
     if settings.has_first_rules() || settings.keep_case { token.into() } else { fold(token) }
 }
 

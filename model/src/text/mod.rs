@@ -13,6 +13,7 @@ mod general;
 mod keys;
 mod languages;
 mod lemmas;
+mod locate;
 mod sentences;
 mod settings;
 mod stop_words;

@@ -98,6 +98,11 @@ impl StopWords {
         &self.unusable
     }
 
+    /// How many words it has.
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
     /// Whether the list is empty.
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()

@@ -45,6 +45,11 @@ impl Tokeniser {
         Self::new(TokeniserSettings::of_first_rules(Split::Words))
     }
 
+    /// The same tokeniser, but that it drops no word.
+    pub(crate) fn keeping_stop_words(&self) -> Self {
+        Self::new(TokeniserSettings { stop_words: Vec::new(), ..self.settings.clone() })
+    }
+
     /// Its settings, with the stop words normalised.
     pub fn settings(&self) -> &TokeniserSettings {
         &self.settings
@@ -68,6 +73,18 @@ impl Tokeniser {
     /// How a token is shown: as its lemma, if it has one.
     pub fn spelling<'a>(&self, token: &'a str) -> Cow<'a, str> {
         keys::lemma(&self.settings, token).map_or(token.into(), Cow::from)
+    }
+
+    /// What the keys start with of the words that start with this token. A stem may be shorter than
+    /// the token, and a lemma need not start like it.
+    pub fn key_of_prefix<'a>(&self, token: &'a str) -> Cow<'a, str> {
+        if self.settings.stem { self.key(token) } else { keys::folded(&self.settings, token) }
+    }
+
+    /// Whether a `*` after a query can only mean a prefix. Split on white space, it may be a letter.
+    #[inline]
+    pub(crate) fn reads_prefixes(&self) -> bool {
+        self.settings.split == Split::Words && !self.settings.has_first_rules()
     }
 
     /// The key of a query that is one token.

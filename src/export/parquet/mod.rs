@@ -31,7 +31,11 @@ pub(super) fn write(matrix: &Matrix, file: &mut Saved) -> Result<()> {
         };
         Error::from(lexassoc_files::Error::io("write", &path)(cause))
     };
-    let value = if matrix.kind == MatrixKind::Pnpmi { "FLOAT pnpmi" } else { "INT64 count" };
+    let value = match matrix.kind {
+        MatrixKind::Pnpmi => "FLOAT pnpmi",
+        MatrixKind::Counts if matrix.is_whole() => "INT64 count",
+        MatrixKind::Counts => "DOUBLE count",
+    };
     let message = format!(
         "message pairs {{ REQUIRED BINARY a (STRING); REQUIRED BINARY b (STRING); REQUIRED {value}; }}"
     );
@@ -46,7 +50,8 @@ pub(super) fn write(matrix: &Matrix, file: &mut Saved) -> Result<()> {
     };
     let value = |stored: u64, out: &mut Vec<u8>| match matrix.kind {
         MatrixKind::Pnpmi => out.extend((matrix.value(stored) as f32).to_le_bytes()),
-        MatrixKind::Counts => out.extend(stored.to_le_bytes()),
+        MatrixKind::Counts if matrix.is_whole() => out.extend(stored.to_le_bytes()),
+        MatrixKind::Counts => out.extend(matrix.value(stored).to_le_bytes()),
     };
 
     let encode = |rows: &Range<u32>| {

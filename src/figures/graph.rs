@@ -1,16 +1,18 @@
 //! Cue words and their neighbours, laid out by springs.
 
-use htmlize::escape_text as escape;
-use lexassoc_model::Model;
+use lexassoc_model::{NeighborQuery, Subcorpus};
+use maud::html;
 
-use crate::Result;
+use super::{At, Figure, label, plain};
+use crate::{Error, Result};
 
+/// More cues would make a graph unreadable.
+pub const MAX_CUES: usize = 12;
 const NEIGHBORS: usize = 10;
 const WIDTH: f64 = 960.0;
 const STEPS: u32 = 400;
 /// A label is wider than it is high, so vertical distances count for more.
 const SQUASH: f64 = 1.7;
-const MAX_LABEL: usize = 24;
 
 /// Two cues are joined if they are about as close as a word and its weaker neighbours.
 const LINKED_CUES: f64 = 0.2;
@@ -22,7 +24,20 @@ struct Edge {
     pnpmi: f64,
 }
 
-pub(super) fn draw(model: &Model, cues: &[String]) -> Result<String> {
+/// Draws each cue with its first ten neighbours under `query`. A word is a link, if `link` gives it one.
+pub fn graph(
+    text: &Subcorpus,
+    cues: &[String],
+    query: &NeighborQuery,
+    link: &dyn Fn(&str) -> Option<String>,
+) -> Result<Figure> {
+    if cues.len() > MAX_CUES {
+        return Err(Error::Invalid(format!(
+            "a graph can show the neighbours of at most {MAX_CUES} words"
+        )));
+    }
+    let (model, mut query) = (text.model(), *query);
+    query.k = NEIGHBORS;
     let mut words: Vec<String> = Vec::new();
     let mut node = |word: &str| {
         words.iter().position(|other| other == word).unwrap_or_else(|| {
@@ -30,46 +45,40 @@ pub(super) fn draw(model: &Model, cues: &[String]) -> Result<String> {
             words.len() - 1
         })
     };
-    let cue_words: Vec<_> =
-        cues.iter().map(|cue| Ok(model.word(model.require_known(cue)?)?)).collect::<Result<_>>()?;
+    let spelling = |cue: &String| {
+        model.term(cue)?.known().map_or(Ok(cue.clone()), |id| model.word(id).map(String::from))
+    };
+    let cue_words: Vec<_> = cues.iter().map(spelling).collect::<Result<_, _>>()?;
     let cue_nodes: Vec<_> = cue_words.iter().map(|word| node(word)).collect();
     let mut edges = Vec::new();
     for (word, &cue) in cue_words.iter().zip(&cue_nodes) {
-        edges.extend(model.neighbors(word, NEIGHBORS)?.iter().map(|found| Edge {
+        edges.extend(text.neighbors_of(&[word], &query)?.iter().map(|found| Edge {
             cue,
             node: node(&found.word),
             pnpmi: found.pnpmi,
         }));
         for (other, &node) in cue_words.iter().zip(&cue_nodes).filter(|&(_, &node)| node < cue) {
-            let pnpmi = model.pnpmi(word, other)?;
+            let pnpmi = text.pair(word, other)?.pnpmi;
             edges.extend((pnpmi > LINKED_CUES).then_some(Edge { cue, node, pnpmi }));
         }
     }
 
     let height = 240.0 + 44.0 * cues.len() as f64;
     let places = lay_out(words.len(), &edges, &cue_nodes, height);
-    let mut svg =
-        format!(r#"<svg viewBox="0 0 {WIDTH} {height}" role="img" aria-label="Neighbours">"#);
-    for &Edge { cue: a, node: b, pnpmi } in &edges {
-        let ([x1, y1], [x2, y2]) = (places[a], places[b]);
-        svg += &format!(
-            r#"<path class="edge" stroke-width="{:.1}" d="M{x1:.0} {y1:.0}L{x2:.0} {y2:.0}"><title>{} – {}: {pnpmi:.3}</title></path>"#,
-            0.3 + 5.0 * pnpmi * pnpmi,
-            escape(&words[a]),
-            escape(&words[b]),
-        );
-    }
-    for (index, (word, [x, y])) in words.iter().zip(places).enumerate() {
-        let class = if cue_nodes.contains(&index) { "cue" } else { "word" };
-        let label: String =
-            word.chars().take(MAX_LABEL).chain(word.chars().nth(MAX_LABEL).map(|_| '…')).collect();
-        svg += &format!(
-            r#"<text class="{class}" x="{x:.0}" y="{:.0}">{}</text>"#,
-            y + 4.0,
-            escape(label)
-        );
-    }
-    Ok(svg + "</svg>")
+    let marks = html! {
+        @for &Edge { cue, node, pnpmi } in &edges {
+            @let ([x1, y1], [x2, y2]) = (places[cue], places[node]);
+            line.edge stroke-width=(At(0.6 + 5.0 * pnpmi * pnpmi)) x1=(At(x1)) y1=(At(y1)) x2=(At(x2)) y2=(At(y2)) {
+                title { (plain(&words[cue])) " – " (plain(&words[node])) ": " (format!("{pnpmi:.3}")) }
+            }
+        }
+        @for (index, (word, &[x, y])) in words.iter().zip(&places).enumerate() {
+            @let class = if cue_nodes.contains(&index) { "cue" } else { "word" };
+            @let text = html! { text class=(class) x=(At(x)) y=(At(y + 4.0)) { (label(word)) } };
+            @if let Some(address) = link(word) { a href=(address) { (text) } } @else { (text) }
+        }
+    };
+    Ok(Figure { width: WIDTH, height, description: "Neighbours".into(), marks })
 }
 
 /// Nearby nodes repel each other and edges pull. It starts with the cues on an ellipse and their
