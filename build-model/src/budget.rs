@@ -71,6 +71,7 @@ impl Budget {
         let pool = (self.bytes * 3 / 8).max(MIN_WINDOW_BYTES);
         let windows = (pool / LARGE_WINDOW_BYTES).clamp(1, self.threads as u64);
         Limits {
+            threads: self.threads(),
             record_bytes: self.per_thread(8).clamp(MIB as usize, Limits::MAX_RECORD_BYTES),
             decoder_bytes: pool,
             window_bytes: pool / windows,

@@ -18,6 +18,8 @@ pub struct Limits {
     /// The largest Parquet page or workbook: at most a third of that, since a page is held packed and
     /// unpacked, beside a dictionary.
     pub page_bytes: u64,
+    /// The threads that may decode one bzip2 file.
+    pub threads: usize,
 }
 
 impl Limits {
@@ -33,6 +35,7 @@ impl Default for Limits {
             decoder_bytes: 2 * window_bytes,
             window_bytes,
             page_bytes: window_bytes / 2,
+            threads: 1,
         }
     }
 }

@@ -7,6 +7,7 @@ use bytesize::ByteSize;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::bzip2_blocks::{BYTES_PER_THREAD, Bzip2Blocks};
 pub use crate::input::Stream;
 use crate::{Error, Input, Monitor, Result};
 
@@ -125,6 +126,11 @@ impl Peeked {
     /// Decompresses it, if it is compressed, with a window of at most `window_bytes`. The errors of
     /// later reads name `input`, and say what to do.
     pub fn decompress(self, input: &Input, window_bytes: u64) -> Result<Self> {
+        self.decompress_on(1, input, window_bytes)
+    }
+
+    /// The same with up to so many `threads` for bzip2, which is slow, and which needs no window.
+    pub fn decompress_on(self, threads: usize, input: &Input, window_bytes: u64) -> Result<Self> {
         /// An xz decoder's own state counts against its limit.
         const XZ_STATE_BYTES: u64 = 2 << 20;
         let Some(compression) = self.compression() else { return Ok(self) };
@@ -132,7 +138,10 @@ impl Peeked {
         let open = || {
             let inner: Stream = match compression {
                 Compression::Gzip => Box::new(Gzip(Some(flate2::bufread::GzDecoder::new(stored)))),
-                Compression::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(stored)),
+                Compression::Bzip2 => Box::new(Bzip2Blocks::new(
+                    Box::new(stored),
+                    threads.min((window_bytes / BYTES_PER_THREAD) as usize),
+                )),
                 Compression::Xz => {
                     use liblzma::stream::{CONCATENATED, Stream};
                     let state =

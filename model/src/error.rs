@@ -32,8 +32,8 @@ pub enum Error {
     Damaged { path: PathBuf, reason: String },
 
     #[error(
-        "{needed_for} needs pair counts, and this model was built with `no_counts`. It can give \
-         only pnpmi; build it again without that for the rest"
+        "{needed_for} needs pair counts, and this model was built with `no_counts`. It has \
+         pnpmi and salience; build it again without that for the rest"
     )]
     NoCounts { needed_for: String },
 

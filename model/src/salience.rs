@@ -7,14 +7,18 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use rayon::prelude::*;
+
 use crate::format::pnpmi::dequantise;
 use crate::format::strongest;
 use crate::measures::{PairCounts, VECTOR_BONUS, salience};
 use crate::neighbors::Candidate;
 use crate::{Model, Result, Vectors, WordId};
 
-/// Later rows that are looked into at once.
-const BATCH: u32 = 256;
+/// Later rows that are looked into before the bar is asked again, and one thread's share of them.
+/// Most of their cost is in mapping pages, which threads can do side by side.
+const ROUND: u32 = 2048;
+const BATCH: usize = 256;
 
 impl Model {
     /// The counts behind a stored PNPMI, so that salience is the same with and without the counts.
@@ -86,15 +90,23 @@ pub(crate) fn candidates(
         .for_each(0..cue.0, |id, value| pairs.push((WordId(id), dequantise(value))));
     offer(&mut best, &pairs)?;
     let Some(&(_, ceiling)) = strongest.get(strongest::LENGTH - 1) else { return Ok(found) };
-    let (known, mut values) = (model.totals().words, Vec::new());
-    for first in (cue.0 + 1..known).step_by(BATCH as usize) {
-        if salience(&model.counts_behind(cue, WordId(first), ceiling)?, None) + bonus < best.bar() {
+    let known = model.totals().words;
+    for first in (cue.0 + 1..known).step_by(ROUND as usize) {
+        // The count is rounded, and a rarer word may have the same. One more is a bound for them all.
+        let most = model.counts_behind(cue, WordId(first), ceiling)?;
+        if salience(&PairCounts { both: most.b.min(most.both + 1), ..most }, None) + bonus
+            < best.bar()
+        {
             break;
         }
         let wanted: Vec<_> =
-            (first..known.min(first + BATCH)).map(|id| [cue, WordId(id)]).collect();
-        model.pnpmi_of_id_pairs(&wanted, &mut values)?;
-        let later = wanted.iter().zip(values.drain(..)).map(|(&[_, id], pnpmi)| (id, pnpmi));
+            (first..known.min(first + ROUND)).map(|id| [cue, WordId(id)]).collect();
+        let look_up = |batch| {
+            let mut values = Vec::new();
+            model.pnpmi_of_id_pairs(batch, &mut values).map(|()| values)
+        };
+        let values: Vec<_> = wanted.par_chunks(BATCH).map(look_up).collect::<Result<_>>()?;
+        let later = wanted.iter().zip(values.concat()).map(|(&[_, id], pnpmi)| (id, pnpmi));
         pairs.clear();
         pairs.extend(
             later.filter(|pair| pair.1 > 0.0 && (pair.1 < ceiling || !strongest.contains(pair))),

@@ -11,7 +11,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::format::Malformed;
-use crate::{Error, Model, PartKind, Result, WordId, keep_best};
+use crate::{Error, Model, PartKind, Result, Term, WordId, keep_best};
 
 const HEADER_BYTES: usize = 64;
 
@@ -114,6 +114,11 @@ impl<'a> Vectors<'a> {
             .chain(subtracted.iter().map(|word| (word.as_ref(), -1.0)));
         let (mut query, mut given) = (vec![0.0f32; self.dimensions], Vec::new());
         for (word, sign) in signed {
+            if self.model.term(word)? == Term::NotAWord {
+                return Err(Error::InvalidQuery(format!(
+                    "{word:?} is not one word, and only single words have vectors. Give its words apart"
+                )));
+            }
             let id = self.model.require_known(word)?;
             query.iter_mut().zip(self.of(id)).for_each(|(sum, value)| *sum += sign * value);
             given.push(id.0);

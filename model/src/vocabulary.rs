@@ -130,7 +130,9 @@ impl Model {
     }
 
     pub(crate) fn term_with(&self, query: &str, tokens: &mut Tokens) -> Result<Term> {
-        if query.contains('*') && self.tokeniser().reads_prefixes() {
+        if query.contains('*') && self.tokeniser().reads_prefixes()
+            || self.tokeniser().is_several(query)
+        {
             return Ok(Term::NotAWord);
         }
         if let Some(whole) = self.tokeniser().key_of_unspaced(query)
@@ -169,12 +171,30 @@ impl Model {
 
     /// The same among all the words that the vocabulary or the index has.
     pub(crate) fn all_with_prefix(&self, prefix: &str) -> Result<Vec<u32>> {
+        if self.tokeniser().settings().stem {
+            return self.stems_with_prefix(prefix);
+        }
         let (mut ids, prefix) = (self.known_with_prefix(prefix)?, prefix.as_bytes());
         for class in [self.classes(Rarity::Kept)?, self.classes(Rarity::LeftOut)?].concat() {
             let start = self.partition_point(class.clone(), |word, _| word < prefix)?;
             ids.extend(
                 start
                     ..self.partition_point(start..class.end, |word, _| word.starts_with(prefix))?,
+            );
+        }
+        Ok(ids)
+    }
+
+    /// A stem may be shorter than the prefix, as "univers" is for "universit", so its spellings decide.
+    fn stems_with_prefix(&self, prefix: &str) -> Result<Vec<u32>> {
+        let starts_so = |spelling: &[u8]| {
+            self.tokeniser().key_of_prefix(&String::from_utf8_lossy(spelling)).starts_with(prefix)
+        };
+        let mut ids = Vec::new();
+        for id in 0..self.all_words()? {
+            ids.extend(
+                self.check(PartKind::Words, self.word_row(id)?.has_spelling(starts_so))?
+                    .then_some(id),
             );
         }
         Ok(ids)
@@ -199,6 +219,10 @@ impl Model {
                 min_count: self.manifest().thresholds.min_count,
             },
             Term::Unknown => Error::UnknownWord { suggestions: self.suggest(query)?, word },
+            _ if self.tokeniser().is_several(query) => Error::NotAWord {
+                tokens: self.tokeniser().keeping_stop_words().words(query),
+                query: word,
+            },
             _ => Error::NotAWord { tokens: self.tokeniser().words(query), query: word },
         })
     }

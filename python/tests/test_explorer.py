@@ -92,7 +92,7 @@ def test_the_api_gives_the_commands_json(address, models, query, arguments):
 def test_what_it_refuses(address, path, status, cause):
     response = get(address, path)
     assert response.status == status
-    assert cause in json.loads(response.text)["error"]
+    assert cause in (json.loads(response.text)["error"] if "/api/" in path else response.text)
 
 
 def test_it_answers_only_this_machine(address):
@@ -209,6 +209,7 @@ def test_texts_and_stories(screen):
     assert screen.texts("#first-text td:first-child")
     assert screen.texts("#cohesion blockquote")[1].startswith("<b>He")
     assert "doctor – hospital" in screen.texts("#cohesion .sortable td")
+    assert "doctor,hospital," in screen.download("#cohesion .download")
     story = "Ann planned a picnic. Her friends came. The day was lovely. They laughed."
     endings = {"ending1": "Ann hated it.", "ending2": "Ann was glad."}
     screen.open("story?" + urllib.parse.urlencode({"story": story, **endings}))
@@ -216,13 +217,16 @@ def test_texts_and_stories(screen):
     assert "Ann was glad." in screen.texts(".chosen td")
 
 
-def test_two_models_and_one_without_its_parts(screen):
+def test_two_models_and_one_without_its_parts(screen, models):
     screen.open("compare")
     assert "rice" in screen.texts("#key-words td") and "rice" in screen.texts("svg text")
     screen.open("word?item=tea&model=plain")
     assert screen.texts("#similar-words code") == ["lexassoc vectors plain"]
     assert "--index" in screen.find("#collocates code").text
     assert "rice" in screen.texts("#neighbours td")
+    lexassoc.add_vectors(models / "plain", 8, progress=False)
+    screen.browser.refresh()
+    assert screen.texts("#similar-words li")
 
 
 def test_a_narrow_window_and_right_to_left_text(screen):

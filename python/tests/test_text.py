@@ -146,3 +146,12 @@ def test_vectors_are_a_view_and_load_in_gensim(indexed, tmp_path):
     cosine = pytest.approx(theirs.similarity("old", "new"), abs=1e-5)
     assert indexed.score("old", "new", "cosine") == cosine
     assert indexed.cohesion("old", "new", measure="cosine") == cosine
+
+
+@pytest.mark.parametrize("unit", ["ms", "us", "ns"])
+def test_times_in_parquet_are_dates(tmp_path, unit):
+    dates = pd.to_datetime(["2001-03-04", "2006-12-31"]).as_unit(unit)
+    pd.DataFrame({"text": ["old cat", "new cat"], "date": dates}).to_parquet(tmp_path / "c.parquet")
+    settings = {"index": True, "fields": "date", "min_count": 1}
+    model = lexassoc.build(tmp_path / "c.parquet", tmp_path / "model", **settings)
+    assert model.concordance("cat", where="date=2005..")["left"] == ["new "]

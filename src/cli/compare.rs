@@ -50,7 +50,14 @@ impl CompareCommand {
     }
 
     pub fn run(self) -> Result<()> {
-        let found = self.answer(&Model::open(&self.a)?, &Model::open(&self.b)?)?;
+        let first = Model::open(&self.a)?;
+        if !self.b.exists() && !self.where_b.is_empty() {
+            anyhow::bail!(
+                "{} is not a model. To compare two parts of one, name it twice",
+                self.b.display()
+            );
+        }
+        let found = self.answer(&first, &Model::open(&self.b)?)?;
         if found.is_empty() {
             tell("No word differs beyond chance. -k lists those that differ most");
             return Ok(());

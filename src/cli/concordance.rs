@@ -97,6 +97,7 @@ impl ConcordanceCommand {
     }
 }
 
+/// A tab would break the alignment, and a field may have a line end.
 fn on_one_line(text: &str) -> String {
     text.replace(char::is_whitespace, " ")
 }

@@ -117,7 +117,7 @@ pub(super) struct TokenFlags {
     /// Keep hashtags, mentions and emoji as tokens
     #[arg(long)]
     social: bool,
-    /// Take every setting from this model, so that the new one can be merged with it
+    /// Take every setting but --index and --fields from this model, so that the new one can be merged with it
     #[arg(long, value_name = "MODEL")]
     like: Option<PathBuf>,
     /// Keep capitals

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use lexassoc_files::table::{Dialect, RowWriter};
-use lexassoc_model::{Model, Resolver};
+use lexassoc_model::{Model, Resolver, Term};
 
 use super::flags::{ColumnsFlag, FileFlags, WhereFlag};
 use super::messages::tell;
@@ -83,6 +83,18 @@ impl FrequencyCommand {
                     Ok(())
                 },
             );
+        }
+        for word in self
+            .words
+            .iter()
+            .filter(|word| model.term(word).is_ok_and(|term| term == Term::NotAWord))
+        {
+            let reason = if model.has_index() {
+                model.whole().item(word).err()
+            } else {
+                model.require_known(word).err()
+            };
+            reason.iter().for_each(tell);
         }
         self.list(self.answer(&model)?)
     }

@@ -165,5 +165,13 @@ pub fn summaries(summaries: &[Summary]) -> Result<()> {
     table(
         &["system", "stories", "answered", "accuracy", "95% interval", "of all", "tie-breaks"],
         rows,
-    )
+    )?;
+    summaries.iter().try_for_each(|summary| left_out(summary.trained_on))
+}
+
+/// Says how many stories a scorer's figures leave out, if any.
+pub fn left_out(trained_on: Option<usize>) -> Result<()> {
+    trained_on.map_or(Ok(()), |stories| {
+        line(format_args!("\nStories left out, because the scorer was trained on them: {}. Its training reported how it does on others", count(stories as u64)))
+    })
 }

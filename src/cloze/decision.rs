@@ -35,7 +35,9 @@ impl Rule {
             }
             Self::Cohesion => "Its words go more strongly with the context's.",
             Self::Scorer => "The trained scorer's features add up in its favour.",
-            Self::TieBreak => "Nothing tells the endings apart, so the choice is arbitrary.",
+            Self::TieBreak => {
+                "None of this system's rules tells the endings apart, so the choice is arbitrary."
+            }
             Self::Unanswered => "This system has no other rule.",
         }
     }

@@ -126,8 +126,7 @@ impl Solver<'_> {
             })?
             .into_iter()
             .unzip();
-        let ending_only = Some(Summary::new(self.name(), stories, &control).of_answered);
-        let summary = Summary { ending_only, ..Summary::new(self.name(), stories, &decisions) };
+        let summary = Summary::of_unseen(scorer.seen(), stories, &decisions, Some(&control));
         Ok((decisions, summary))
     }
 }

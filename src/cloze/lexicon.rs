@@ -105,6 +105,12 @@ impl Lexicon {
         Self(Arc::new(values))
     }
 
+    /// The same with these words too, unless it has them.
+    pub(super) fn extended(&self, more: impl IntoIterator<Item = (String, f64)>) -> Self {
+        let own = self.0.iter().map(|(word, &value)| (word.clone(), value));
+        Self(Arc::new(more.into_iter().chain(own).collect()))
+    }
+
     /// The value of a token; 0 if it has none.
     #[inline]
     pub fn value(&self, token: &str) -> f64 {

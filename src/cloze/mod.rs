@@ -30,6 +30,7 @@ mod inflections;
 mod job;
 mod lexicon;
 mod results;
+mod seen;
 mod sentiment;
 mod solver;
 mod stems;
@@ -42,6 +43,7 @@ pub use explain::{Explanation, Link};
 pub use job::{Stories, TrainingData};
 pub use lexicon::Lexicon;
 pub use results::{Accuracy, Summary, write_predictions};
+pub use seen::SeenStories;
 pub use sentiment::{
     Reader as SentimentReader, SentenceSentiment, SentimentWord, of_story as story_sentiment,
 };

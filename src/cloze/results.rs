@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, Rule, Story};
+use super::{Decision, Rule, SeenStories, Story};
 use crate::{Result, stats};
 use lexassoc_files::Saved;
 
@@ -33,8 +33,11 @@ impl Accuracy {
 pub struct Summary {
     /// The system, or "trained".
     pub system: &'static str,
-    /// The number of stories.
+    /// The number of stories that count.
     pub stories: usize,
+    /// Those that are left out, because the scorer was trained on them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trained_on: Option<usize>,
     /// Those for which it chose an ending.
     pub answered: usize,
     /// Those that it got right; null without answers.
@@ -68,6 +71,32 @@ impl Summary {
             accuracy_of_all: Accuracy::new(correct, stories.len()).accuracy,
             tie_breaks: decisions.iter().filter(|decision| decision.rule == Rule::TieBreak).count(),
             ending_only: None,
+            trained_on: None,
+        }
+    }
+
+    /// The same for a trained scorer and perhaps its `control`, without the stories that it has `seen`.
+    pub fn of_unseen(
+        seen: &SeenStories,
+        stories: &[Story],
+        decisions: &[Decision],
+        control: Option<&[Decision]>,
+    ) -> Self {
+        fn kept<T: Clone>(items: &[T], are_new: &[bool]) -> Vec<T> {
+            items
+                .iter()
+                .zip(are_new)
+                .filter(|&(_, &is_new)| is_new)
+                .map(|(item, _)| item.clone())
+                .collect()
+        }
+        let are_new = seen.are_new(stories.iter().map(|story| &story.context[..]));
+        let unseen = kept(stories, &are_new);
+        let sum_up = |decisions| Self::new("trained", &unseen, &kept(decisions, &are_new));
+        Self {
+            ending_only: control.map(|control| sum_up(control).of_answered),
+            trained_on: Some(stories.len() - unseen.len()).filter(|&count| count > 0),
+            ..sum_up(decisions)
         }
     }
 }

@@ -76,8 +76,10 @@ pub(super) fn read(
     let of_batch = |picks: &[Pick]| {
         let (mut reader, mut tokens, mut lines) = (index.reader(), Vec::new(), Vec::new());
         for picks in picks.chunk_by(|a, b| a.unit == b.unit) {
-            let (text, source) =
-                (reader.text(picks[0].unit)?.to_owned(), index.source(picks[0].unit)?);
+            let (text, source) = (
+                Vec::from_iter(reader.text(picks[0].unit)?.lines()).join(" "),
+                index.source(picks[0].unit)?,
+            );
             let places = model.tokeniser().locate(&text);
             let mut unit = Unit { text, places, nodes: Vec::new(), others: Vec::new() };
             reader.tokens(picks[0].unit, &mut tokens)?;

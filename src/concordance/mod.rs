@@ -86,8 +86,18 @@ pub fn concordance(text: &Subcorpus, item: &str, query: &ConcordanceQuery) -> Re
     }
     let node = text.item(item)?;
     let other = query.with.as_ref().map(|other| text.item(other)).transpose()?;
-    let units = find_units(text, index, &node, other.as_ref())?;
-    let total: usize = units.iter().map(|&(_, lines)| lines as usize).sum();
+    let is_start = other.is_none() && query.sample.is_none() && query.order == LineOrder::Corpus;
+    let (units, total) = if is_start && text.is_whole() && node.word().is_some() {
+        // A word's count is stored, so only the units that are shown need be read.
+        (
+            first_units(text, index, &node, query.skip.saturating_add(query.count))?,
+            text.count(&node)?.tokens as usize,
+        )
+    } else {
+        let units = find_units(text, index, &node, other.as_ref())?;
+        let total = units.iter().map(|&(_, lines)| lines as usize).sum();
+        (units, total)
+    };
     if total == 0 {
         for query in [item].into_iter().chain(query.with.as_deref()) {
             if text.look_up(query)?.2.tokens == 0 {
@@ -135,6 +145,24 @@ fn find_units(
     units.sort_by_key(|&(unit, _)| unit);
     index.sort_as_corpus(&mut units, |&(unit, _)| unit)?;
     Ok(units)
+}
+
+/// The same for a word, but only enough of them to give `count` lines.
+fn first_units(
+    text: &Subcorpus,
+    index: Index,
+    word: &Item,
+    count: usize,
+) -> Result<Vec<(UnitId, u32)>> {
+    let mut units = text.units_with_words(word)?;
+    index.sort_as_corpus(&mut units, |&unit| unit)?;
+    let (reader, mut tokens, mut matches) = (index.reader(), Vec::new(), Vec::new());
+    let with_lines = |unit| {
+        reader.tokens(unit, &mut tokens)?;
+        word.find(&tokens, &mut matches);
+        Ok((unit, matches.len() as u32))
+    };
+    units.into_iter().take(count).map(with_lines).collect()
 }
 
 /// The first `count` of `picks` by the words on one side, in byte order. Ties keep their order.

@@ -14,7 +14,7 @@ pub fn differences(names: [&str; 2], words: &[Difference]) -> Figure {
     let (counts, ratios) = (|| words.iter().map(count), || words.iter().map(|word| word.log_ratio));
     let most = counts().fold(1.0, f64::max);
     let x = Axis::logarithmic("count on both sides", counts().fold(most, f64::min), most);
-    let y_title = format!("← {}    log ratio    {} →", label(names[1]), label(names[0]));
+    let y_title = format!("log ratio of {} to {}", label(names[0]), label(names[1]));
     let y = Axis::linear(&y_title, ratios().fold(0.0, f64::min), ratios().fold(0.0, f64::max));
     let plot = Plot { width: 900.0, height: 520.0, title: String::new(), x, y };
 

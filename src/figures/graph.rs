@@ -64,7 +64,8 @@ pub fn graph(
     }
 
     let height = 240.0 + 44.0 * cues.len() as f64;
-    let places = lay_out(words.len(), &edges, &cue_nodes, height);
+    let mut places = lay_out(words.len(), &edges, &cue_nodes, height);
+    let [width, height] = crop(&mut places);
     let marks = html! {
         @for &Edge { cue, node, pnpmi } in &edges {
             @let ([x1, y1], [x2, y2]) = (places[cue], places[node]);
@@ -78,7 +79,17 @@ pub fn graph(
             @if let Some(address) = link(word) { a href=(address) { (text) } } @else { (text) }
         }
     };
-    Ok(Figure { width: WIDTH, height, description: "Neighbours".into(), marks })
+    Ok(Figure { width, height, description: "Neighbours".into(), marks })
+}
+
+/// Moves the places to the corner, with room for their labels, and returns the size that they then need.
+fn crop(places: &mut [[f64; 2]]) -> [f64; 2] {
+    const MARGINS: [f64; 2] = [70.0, 20.0];
+    [0, 1].map(|axis| {
+        let least = places.iter().map(|place| place[axis]).fold(f64::MAX, f64::min);
+        places.iter_mut().for_each(|place| place[axis] += MARGINS[axis] - least);
+        (places.iter().map(|place| place[axis]).fold(0.0, f64::max) + MARGINS[axis]).ceil()
+    })
 }
 
 /// Nearby nodes repel each other and edges pull. It starts with the cues on an ellipse and their

@@ -41,10 +41,11 @@ impl Figure {
         file.into_string() + "\n"
     }
 
-    /// The same as a part of a page.
+    /// The same as a part of a page. It grows and shrinks only as far as its text stays easy to read.
     pub(crate) fn inline(&self) -> Markup {
-        html! {
-            svg viewBox={ "0 0 " (self.width) " " (self.height) } role="group" aria-label=(self.description) { (self.marks) }
+        let limits =
+            format!("min-width:{:.0}px;max-width:{:.0}px", 0.7 * self.width, 1.2 * self.width);
+        html! { svg style=(limits) viewBox={ "0 0 " (self.width) " " (self.height) } role="group" aria-label=(self.description) { (self.marks) }
         }
     }
 }

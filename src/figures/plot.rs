@@ -15,7 +15,7 @@ pub(super) struct Axis {
 impl Axis {
     /// An axis with round ticks that takes in `low` and `high`.
     pub fn linear(title: &str, low: f64, high: f64) -> Self {
-        const MOST_STEPS: f64 = 6.0;
+        const MOST_STEPS: f64 = 7.0;
         let high = if high > low { high } else { low + 1.0 };
         let power = 10f64.powf(((high - low) / MOST_STEPS).log10().floor());
         let fits = |step: &f64| (high - low) / step <= MOST_STEPS;

@@ -29,7 +29,7 @@ pub fn trend(title: &str, field: &str, points: &[TrendPoint]) -> Figure {
         .step_by(every as usize)
         .map(|(at, point)| (f64::from(at), point.label().into()));
     let has_gaps = points.iter().any(|point| point.figure.get().is_none());
-    let x_title = format!("{field}{}", if has_gaps { "   (×: too little to measure)" } else { "" });
+    let x_title = format!("{field}{}", if has_gaps { " (×: too little to measure)" } else { "" });
     let x =
         Axis { title: x_title, low: -0.5, high: points.len() as f64 - 0.5, ticks: ticks.collect() };
     let plot = Plot { width: WIDTH, height: 340.0, title: title.into(), x, y };

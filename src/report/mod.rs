@@ -92,7 +92,7 @@ pub(crate) fn totals(model: &Model) -> Markup {
     let figures = [
         ("paragraphs", Some(totals.paragraphs)),
         ("tokens", Some(totals.tokens)),
-        (&format!("words seen {}+ times", thresholds.min_count), Some(totals.words.into())),
+        (&format!("words in {}+ paragraphs", thresholds.min_count), Some(totals.words.into())),
         ("positive pairs", Some(totals.positive_pairs)),
         ("pairs counted", totals.counted_pairs),
     ];

@@ -36,7 +36,7 @@ pub(crate) fn decision(model: &Model, story: &Story, explanation: &Explanation) 
                 }
             }
         }
-        @if explanation.rule == Rule::Cohesion {
+        @if matches!(explanation.rule, Rule::Cohesion | Rule::TieBreak) && explanation.features.is_empty() {
             @for (index, ending) in story.endings.iter().enumerate() {
                 h3 { "Cohesion of ending " (index + 1) }
                 (heat_map(&mut TextScorer::new(model), [&context, ending])?)

@@ -66,7 +66,7 @@ impl Period {
         });
         number.ok_or_else(|| {
             Error::Invalid(format!(
-                "{field} has the value {value:?}, which shows no {self}: a date is written as 1995-03-28. Drop `per`"
+                "{field} has the value {value:?}, which shows no {self}: write dates as 1995-03-28 and build again (in pandas, date_format=\"iso\"), or drop `per`"
             ))
         })
     }

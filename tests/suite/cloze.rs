@@ -197,7 +197,8 @@ fn a_scorer_learns_from_the_context_and_knows_its_model() {
     assert_near(&training["ending_only"]["accuracy"], 0.4, 0.25);
     sandbox.ok("cloze-train m pets.csv --stories whole.csv -o again");
     assert!(sandbox.read("again") == sandbox.read("scorer"), "training is not repeatable");
-    assert_eq!(sandbox.json("cloze m pets.csv --scorer scorer")["accuracy"], 1.0);
+    let explained = sandbox.json_lines("cloze m pets.csv --scorer scorer --explain");
+    assert!(explained.iter().all(|story| story["ending"] == story["answer"]));
 
     sandbox.ok("build corpus.txt -o other --min-count 3");
     sandbox.fails("cloze other pets.csv --scorer scorer", &["another model"]);
@@ -206,4 +207,62 @@ fn a_scorer_learns_from_the_context_and_knows_its_model() {
     sandbox.fails("cloze m pets.csv --scorer scorer", &["version 9", "Upgrade"]);
     sandbox.write("scorer", text.replace("\"learnt_sentiment\":[", "\"learnt_sentiment\":[1,"));
     sandbox.fails("cloze m pets.csv --scorer scorer", &["not a whole scorer"]);
+}
+
+#[test]
+fn a_scorer_is_not_judged_on_the_stories_that_it_learnt_from() {
+    let sandbox = demo();
+    sandbox.write("pets.csv", pet_stories(false));
+    let trained = sandbox.json("cloze-train m pets.csv -o scorer");
+    let own = sandbox.json("cloze m pets.csv --scorer scorer --predictions answers.csv");
+    assert_eq!((&own["trained_on"], &own["stories"]), (&trained["stories"], &0.into()));
+    assert!(own["accuracy"].is_null() && own["ending_only"]["accuracy"].is_null());
+    assert_eq!(trained["stories"], sandbox.read("answers.csv").lines().count() - 1);
+    assert_mentions(&sandbox.ok("cloze m pets.csv --scorer scorer").out, &["was trained on them"]);
+    let other = sandbox.json("cloze m stories.csv --scorer scorer");
+    assert!(other.get("trained_on").is_none() && other["accuracy"].is_number());
+}
+
+#[test]
+fn only_a_scorer_that_learnt_from_vectors_needs_them() {
+    let sandbox = demo();
+    sandbox.write("pets.csv", pet_stories(false));
+    let whole = (0..30).map(|n| {
+        format!(
+            "Ann had {n} cups of tea.,It was hot.,She sat.,She drank.,She was {}.\n",
+            ["glad", "ill"][n % 2]
+        )
+    });
+    sandbox.write(
+        "whole.csv",
+        "sentence1,sentence2,sentence3,sentence4,sentence5\n".to_owned()
+            + &whole.collect::<String>(),
+    );
+    sandbox.ok("cloze-train m pets.csv -o plain");
+    let before = sandbox.json_lines("cloze m stories.csv --scorer plain --explain");
+    sandbox.ok("vectors m --dimensions 8");
+    assert_eq!(sandbox.json_lines("cloze m stories.csv --scorer plain --explain"), before);
+    sandbox.ok("cloze-train m pets.csv --stories whole.csv -o rich");
+    assert_mentions(&sandbox.read("rich"), &["cosine with the expected ending"]);
+    assert_eq!(sandbox.json("cloze m stories.csv --scorer rich")["answered"], 4);
+    sandbox.ok("vectors m --dimensions 9");
+    sandbox.fails("cloze m stories.csv --scorer rich", &["word vectors", "train again"]);
+}
+
+#[test]
+fn the_report_shows_the_reason_that_decided() {
+    let sandbox = demo();
+    sandbox.write("pets.csv", pet_stories(false));
+    sandbox.ok("cloze-train m pets.csv -o scorer");
+    for flags in ["", "--system cohesion-last", "--scorer scorer"] {
+        let explained = sandbox.json(&format!("cloze m stories.csv --explain 1 {flags}"));
+        let page = sandbox.ok(&format!("report m -o - --stories stories.csv {flags}")).out;
+        let rule = explained["rule"].as_str().unwrap();
+        assert_mentions(&page, &[&format!("ending {} by {rule}", explained["ending"])]);
+        assert_eq!(
+            page.contains("Cohesion of ending 1"),
+            ["cohesion", "tie_break"].contains(&rule)
+        );
+        assert_eq!(page.contains("what weighs most"), rule == "scorer");
+    }
 }

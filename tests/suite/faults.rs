@@ -27,7 +27,10 @@ fn each_write_sync_and_rename_fails_in_turn() {
     let build = format!("build new.txt {ALL}");
     // The last command writes the very parts that are there already.
     let same = format!("build g.txt {ALL}");
+    let with_index = format!("{build} --index");
+    let indexed = sandbox.built("new.txt --index --threads 1");
     for (command, old, new) in [
+        (&*with_index, Some(&g), &indexed),
         (&*build, None, &new),
         (&build, Some(&g), &new),
         ("merge g g", Some(&g), &new),
@@ -52,6 +55,28 @@ fn each_write_sync_and_rename_fails_in_turn() {
             }
             run.failed(&["cannot ", "/out"]);
             assert_eq!(output(&sandbox).as_ref(), old, "{}", run.err);
+        }
+    }
+}
+
+#[test]
+fn a_failure_while_parts_come_or_go_leaves_the_model_as_it_was() {
+    let sandbox = Sandbox::with_g();
+    let old = sandbox.built("g.txt --index");
+    for command in ["vectors out/m --dimensions 2 --threads 1", "strip out/m -o out/m --force"] {
+        for passing in 0.. {
+            restore(&sandbox, Some(&old));
+            let failing = format!("disk={passing}*off->1*return");
+            let run =
+                Run::from(sandbox.command(command).env("FAILPOINTS", failing).output().unwrap());
+            assert_eq!(sandbox.names("out"), ["m"], "{command}");
+            if run.code == Some(0) {
+                assert!(passing > 5 && sandbox.files("out/m") != old);
+                sandbox.ok("verify out/m");
+                break;
+            }
+            run.failed(&["cannot "]);
+            assert!(sandbox.files("out/m") == old, "{command}: {}", run.err);
         }
     }
 }
@@ -109,7 +134,12 @@ fn a_kill_at_any_moment_leaves_a_whole_model_and_the_next_build_cleans_up() {
 fn each_write_of_every_other_output_fails_in_turn() {
     let sandbox = crate::cloze::demo();
     sandbox.write("pets.csv", crate::cloze::pet_stories(false));
+    sandbox.ok("build corpus.txt -o full --index");
+    sandbox.ok("vectors full --dimensions 4");
     for (command, names) in [
+        ("export full --format npy -o out/x.npy --force", &["x.npy", "x.vocab.txt"][..]),
+        ("export full --format tsv --window 2 -o out/x.tsv", &["x.tsv"]),
+        ("trend full tea --by file -o out/x.svg", &["x.svg"]),
         ("export m --format tsv -o out/x.tsv.gz", &["x.tsv.gz"][..]),
         ("export m --format parquet -o out/x.parquet", &["x.parquet"]),
         ("export m --format npz -o out/x.npz --force", &["x.npz", "x.vocab.txt"]),

@@ -59,6 +59,24 @@ fn items_go_wherever_words_do() {
 }
 
 #[test]
+fn an_item_is_never_read_as_another() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "c.txt",
+        "The university is not guilty.\nAn election.\nElectricity in the Bank of England.\n",
+    );
+    let tokens = |item: &str| sandbox.json(&format!("frequency built '{item}'"))["tokens"].as_u64();
+    sandbox.built("c.txt --index --stem");
+    assert_eq!(
+        ["universit*", "election*", "elec*", "(an|the) election"].map(tokens),
+        [Some(1), Some(1), Some(2), None]
+    );
+    sandbox.built("c.txt --index --drop-stopwords");
+    assert_eq!(["not guilty", "the|bank", "bank of england"].map(tokens), [None, None, Some(1)]);
+    sandbox.fails("concordance built 'not guilty'", &["dropped its stop words"]);
+}
+
+#[test]
 fn a_stripped_copy_has_no_text_and_says_how_to_get_it() {
     let sandbox = news();
     assert_mentions(&sandbox.ok("info m").out, &["holds the corpus's text", "desk, file"]);

@@ -67,7 +67,20 @@ fn unknown_fields_and_values_list_the_known_ones() {
     sandbox.fails("trend m w1 --by agency", &["only: date, desk, file"]);
     sandbox.fails("frequency m w1 --where desk=home,arts", &["desk=arts", "home, sport, world"]);
     sandbox.fails("frequency m w1 --where desk=1..2", &["cannot be placed in the range"]);
-    sandbox.fails("trend m w1 --by desk --per year", &["shows no year", "Drop --per"]);
+    sandbox.fails("trend m w1 --by desk --per year", &["shows no year", "drop --per"]);
+    assert_eq!(
+        sandbox.json("frequency m w1 --where desk=wor*"),
+        sandbox.json("frequency m w1 --where desk=world")
+    );
+
+    sandbox.write(
+        "d.csv",
+        "date,stamp,text\n2001-01-05,978652800000,cat\n2001/02/03,981158400000,cat\n",
+    );
+    sandbox.ok(&format!("build d.csv -o d --index --fields date,stamp {ALL}"));
+    sandbox.fails("frequency d cat --where date=2001", &["2001/02/03", "1995-03-28"]);
+    sandbox.fails("frequency d cat --where stamp=2005..", &["cannot be placed", "2005.0"]);
+    assert_eq!(sandbox.json("frequency d cat --where stamp=2005.0..")["tokens"], 2);
 }
 
 #[test]

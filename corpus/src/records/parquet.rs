@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::sync::{Arc, Mutex};
 
-use lexassoc_files::table::parquet::{ParquetFile, cell, guarded, open};
+use lexassoc_files::table::parquet::{ParquetFile, cell_in, guarded, open};
 use lexassoc_files::table::{Column, positions};
 use lexassoc_files::{Input, Monitor, Place};
 use parquet::basic::Type;
@@ -31,6 +31,7 @@ pub(crate) struct TextColumn {
 
 /// The wanted fields of each row, which may be of any type.
 struct FieldRows {
+    columns: Vec<parquet::schema::types::TypePtr>,
     names: Vec<String>,
     rows: RowIter<'static>,
 }
@@ -48,11 +49,13 @@ impl FieldRows {
                 all.join(", ")
             ));
         }
-        let columns = found.iter().map(|&(_, at)| schema.get_fields()[at].clone()).collect();
-        let wanted =
-            guarded(|| Schema::group_type_builder(schema.name()).with_fields(columns).build())?;
+        let columns: Vec<_> =
+            found.iter().map(|&(_, at)| schema.get_fields()[at].clone()).collect();
+        let wanted = guarded(|| {
+            Schema::group_type_builder(schema.name()).with_fields(columns.clone()).build()
+        })?;
         let rows = guarded(|| RowIter::from_file_into(Box::new(file)).project(Some(wanted)))?;
-        Ok(Self { names: options.fields.clone(), rows })
+        Ok(Self { columns, names: options.fields.clone(), rows })
     }
 
     fn next(&mut self) -> Result<Fields, String> {
@@ -60,7 +63,8 @@ impl FieldRows {
         let values = row
             .iter()
             .flat_map(|row| row.get_column_iter())
-            .map(|(_, value)| cell(value).trim().into());
+            .zip(&self.columns)
+            .map(|((_, value), column)| cell_in(column, value).trim().into());
         Ok(self.names.iter().cloned().zip(values).collect())
     }
 }

@@ -7,10 +7,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use bytes::Bytes;
 use bytesize::ByteSize;
 use integer_encoding::VarInt;
+use parquet::basic::{LogicalType, TimeUnit};
 use parquet::errors::ParquetError;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::record::Field;
 use parquet::record::reader::RowIter;
+use parquet::schema::types::{Type, TypePtr};
 
 use super::header::Heading;
 use super::rows::Rows;
@@ -93,6 +95,7 @@ impl ChunkReader for Bounded {
 pub(super) struct ParquetRows {
     /// `None` after an error, from which the crate's reader does not recover.
     records: Option<RowIter<'static>>,
+    columns: Vec<TypePtr>,
     pub taken: u64,
 }
 
@@ -102,8 +105,9 @@ impl ParquetRows {
         const BATCH_ROWS: usize = 64;
         let fields = file.metadata().file_metadata().schema().get_fields();
         let names = fields.iter().map(|field| field.name().to_owned()).collect();
+        let columns = fields.to_vec();
         let records = RowIter::from_file_into(Box::new(file)).with_batch_size(BATCH_ROWS);
-        (Self { records: Some(records), taken: 0 }, Heading::of_names(names))
+        (Self { records: Some(records), columns, taken: 0 }, Heading::of_names(names))
     }
 
     /// Appends rows until they take `bytes`.
@@ -113,10 +117,10 @@ impl ParquetRows {
             && let Some(record) = guarded(|| records.next().transpose())?
         {
             self.taken += 1;
-            for (_, field) in record.get_column_iter() {
+            for (column, (_, field)) in self.columns.iter().zip(record.get_column_iter()) {
                 match field {
                     Field::Str(text) => rows.push_cell(text),
-                    other => rows.push_cell(&cell(other)),
+                    other => rows.push_cell(&cell_in(column, other)),
                 }
             }
             rows.end_record(self.taken);
@@ -126,8 +130,21 @@ impl ParquetRows {
     }
 }
 
+/// A value of this column as text. pandas writes times in nanoseconds, which the `parquet` crate gives
+/// as bare numbers.
+pub fn cell_in(column: &Type, field: &Field) -> String {
+    match (column.get_basic_info().logical_type_ref(), field) {
+        (Some(LogicalType::Timestamp(time)), &Field::Long(nanoseconds))
+            if time.unit == TimeUnit::NANOS =>
+        {
+            cell(&Field::TimestampMicros(nanoseconds.div_euclid(1000)))
+        }
+        _ => cell(field),
+    }
+}
+
 /// A list becomes JSON, as it is in a JSON table.
-pub fn cell(field: &Field) -> String {
+fn cell(field: &Field) -> String {
     match field {
         Field::Null => String::new(),
         Field::Str(text) => text.clone(),

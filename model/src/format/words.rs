@@ -56,6 +56,20 @@ impl<'a> WordRow<'a> {
         take_varint(&mut { self.usage })
     }
 
+    /// Whether it is ever spelt in a way that passes `test`.
+    #[inline]
+    pub fn has_spelling(&self, test: impl Fn(&[u8]) -> bool) -> Result<bool, Malformed> {
+        let mut rest = self.usage;
+        let mut own = take_varint(&mut rest)?;
+        while !rest.is_empty() {
+            own = own.saturating_sub(take_varint(&mut rest)?);
+            if test(take_text(&mut rest)?) {
+                return Ok(true);
+            }
+        }
+        Ok(own > 0 && test(self.word))
+    }
+
     /// Its commonest spelling. A tie goes to the word itself, and then by bytes.
     #[inline]
     pub fn spelling(&self) -> Result<&'a [u8], Malformed> {

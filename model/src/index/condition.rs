@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 /// A field, and the values that it may have: `agency=nyt`, `agency=nyt,afp`, `year=1995..2005`,
-/// `date=1995-03`, or `date=2001-09-11..`. A range includes both its ends.
+/// `date=1995-03`, `date=2001-09-11..` or `file=novels/*`. A range includes both its ends.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Condition {
@@ -87,6 +87,11 @@ fn number(text: &str) -> Option<f64> {
 
 /// How a value lies to a bound, as numbers or else as dates.
 fn compare(value: &str, bound: &str) -> Option<std::cmp::Ordering> {
+    /// Such a number may be a date as 20010304, or a time since 1970, and would be after any year.
+    const LEAST_STAMP: f64 = 1e7;
+    if Date::parse(bound).is_some() && number(value).is_some_and(|value| value >= LEAST_STAMP) {
+        return None;
+    }
     let as_dates = || {
         let bound = Date::parse(bound)?;
         Some(Date::parse(value)?.rounded_like(bound).cmp(&bound))
@@ -104,6 +109,11 @@ impl<'a> Wanted<'a> {
         Self { text, ends: ends.filter(|ends| ends.iter().all(|end| is_bound(end))) }
     }
 
+    /// Whether it is a year, a month or a day.
+    pub fn is_period(&self) -> bool {
+        Date::parse(self.text).is_some()
+    }
+
     /// Whether it takes in this value; `None` if it is a range, and the value has no place in one.
     pub fn admits(&self, value: &str) -> Option<bool> {
         let Some([from, to]) = self.ends else {
@@ -111,7 +121,9 @@ impl<'a> Wanted<'a> {
                 Date::parse(self.text).is_some()
                     && compare(value, self.text).is_some_and(|order| order.is_eq())
             };
-            return Some(value == self.text || is_in_period());
+            let has_prefix =
+                self.text.strip_suffix('*').is_some_and(|start| value.starts_with(start));
+            return Some(value == self.text || has_prefix || is_in_period());
         };
         let is_after = from.is_empty() || compare(value, from)?.is_ge();
         Some(is_after && (to.is_empty() || compare(value, to)?.is_le()))

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::condition::{Condition, Wanted};
+use super::condition::{Condition, Date, Wanted};
 use super::reader::{Index, UnitId};
 use crate::format::index::NO_VALUE;
 use crate::{Error, Result};
@@ -123,19 +123,22 @@ impl Grouping<'_> {
             .flat_map(|&list| if is_value(list) { vec![list] } else { list.split(',').collect() });
         for wanted in values.map(|value| Wanted::new(value.trim())) {
             let mut is_found = false;
+            let values =
+                || self.groups.iter().map(|group| group.value).filter(|value| !value.is_empty());
+            // Among dates, one that cannot be read may well lie in the period.
+            if wanted.is_period()
+                && values().any(|value| Date::parse(value).is_some_and(|date| date.month.is_some()))
+                && let Some(value) = values().find(|value| Date::parse(value).is_none())
+            {
+                return Err(unplaced(field, value, wanted.text));
+            }
             for (Group { value, .. }, admitted) in self.groups.iter().zip(&mut admitted) {
                 let admits = if value.is_empty() {
                     Some(wanted.text.is_empty())
                 } else {
                     wanted.admits(value)
                 };
-                let admits = admits.ok_or_else(|| {
-                    Error::InvalidQuery(format!(
-                        "{field} has the value {value:?}, which cannot be placed in the range {}. A range \
-                         is of numbers, or of dates such as 1995-03-28. List the values instead",
-                        wanted.text
-                    ))
-                })?;
+                let admits = admits.ok_or_else(|| unplaced(field, value, wanted.text))?;
                 (*admitted, is_found) = (*admitted || admits, is_found || admits);
             }
             if !is_found {
@@ -154,6 +157,19 @@ impl Grouping<'_> {
             list +=
                 &format!(" and {} more, up to {}", values.len() - LISTED, values[values.len() - 1]);
         }
-        Error::InvalidQuery(format!("no text has {field}={value}. Its values are: {list}"))
+        let hint = if value.contains("..") {
+            ". A range is of numbers, or of dates such as 1995-03-28"
+        } else {
+            ""
+        };
+        Error::InvalidQuery(format!("no text has {field}={value}{hint}. Its values are: {list}"))
     }
+}
+
+fn unplaced(field: &str, value: &str, range: &str) -> Error {
+    Error::InvalidQuery(format!(
+        "{field} has the value {value:?}, which cannot be placed in the range {range}. Write dates as \
+         1995-03-28 and build again (in pandas, date_format=\"iso\"), or list the values. For a bound \
+         that is no year, write 2005.0"
+    ))
 }

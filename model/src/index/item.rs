@@ -16,10 +16,14 @@ pub struct Item {
 pub(super) type Slot = Vec<u32>;
 
 impl Model {
-    /// Reads a query; `None` if it, or one of its alternatives, has no token.
+    /// Reads a query. It is `None` if an alternative has no token, or starts or ends with a stop word
+    /// that the model dropped; and if it has brackets beside a `|`, which would seem to group.
     pub fn item(&self, query: &str) -> Result<Option<Item>> {
         if let Some(id) = self.term(query)?.id() {
             return Ok(Some(Item { phrases: vec![vec![vec![id.0]]] }));
+        }
+        if query.contains('|') && query.contains(['(', ')', '[', ']', '{', '}']) {
+            return Ok(None);
         }
         let mut phrases = Vec::new();
         for alternative in query.split('|') {
@@ -29,7 +33,15 @@ impl Model {
                     return Ok(None);
                 }
             }
-            if slots.is_empty() {
+            let is_dropped = |written: &str| {
+                !written.ends_with('*')
+                    && written.contains(char::is_alphanumeric)
+                    && self.tokeniser().words(written).is_empty()
+            };
+            let mut written = alternative.split_whitespace();
+            if slots.is_empty()
+                || [written.next(), written.next_back()].into_iter().flatten().any(is_dropped)
+            {
                 return Ok(None);
             }
             phrases.push(slots);

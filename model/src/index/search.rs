@@ -91,23 +91,38 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Calls `visit` with each hit in a segment, in order.
-    #[inline]
-    pub fn segment(&self, number: usize, mut visit: impl FnMut(Hit)) -> Result<()> {
-        let (index, within) = (self.index, self.within.map(|sets| &sets[number]));
-        if within.is_some_and(UnitSet::is_empty) {
-            return Ok(());
-        }
-        let (segment, mut units) = (index.segment(number)?, within.cloned());
+    /// The units of a segment that have all the words that are wanted.
+    fn candidates(&self, number: usize, segment: &Segment) -> Result<UnitSet> {
+        let mut units = self.within.map(|sets| sets[number].clone());
         for item in self.items {
-            let with_item = index.check(UnitSet::with_words(&segment, item))?;
+            let with_item = self.index.check(UnitSet::with_words(segment, item))?;
             match &mut units {
                 Some(units) => units.combine(&with_item, |a, b| a & b),
                 None => units = Some(with_item),
             }
         }
+        Ok(units.unwrap_or_else(|| UnitSet::all(segment)))
+    }
+
+    /// The same for all segments. No token is read.
+    pub fn all_candidates(&self) -> Result<Vec<UnitId>> {
+        let mut found = Vec::new();
+        for number in 0..self.index.segments() {
+            let units = self.candidates(number, &self.index.segment(number)?)?;
+            found.extend(units.units().map(|unit| UnitId { segment: number as u32, unit }));
+        }
+        Ok(found)
+    }
+
+    /// Calls `visit` with each hit in a segment, in order.
+    #[inline]
+    pub fn segment(&self, number: usize, mut visit: impl FnMut(Hit)) -> Result<()> {
+        if self.within.is_some_and(|sets| sets[number].is_empty()) {
+            return Ok(());
+        }
+        let (index, segment) = (self.index, self.index.segment(number)?);
         let (mut tokens, mut matches) = (Vec::new(), Vec::new());
-        for unit in units.unwrap_or_else(|| UnitSet::all(&segment)).units() {
+        for unit in self.candidates(number, &segment)?.units() {
             index.check(segment.tokens(unit, &mut tokens))?;
             self.items.iter().take(1).for_each(|item| item.find(&tokens, &mut matches));
             if self.items.is_empty() || !matches.is_empty() {

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use super::condition::Condition;
 use super::fields::Grouping;
 use super::item::Item;
+use super::reader::UnitId;
 use super::search::{Hit, Search, UnitSet};
 use crate::{Error, Model, Result, Term, WordId};
 
@@ -107,6 +108,11 @@ impl<'a> Subcorpus<'a> {
         visit: impl Fn(&mut T, Hit) + Sync,
     ) -> Result<Vec<T>> {
         self.search(items)?.gather(start, visit)
+    }
+
+    /// The units that hold an item's words, in whatever order. It is far quicker than a search.
+    pub fn units_with_words(&self, item: &Item) -> Result<Vec<UnitId>> {
+        self.search(&[item])?.all_candidates()
     }
 
     /// Its texts by the value of a field.
@@ -240,12 +246,16 @@ impl<'a> Subcorpus<'a> {
 
     /// The item of a query, or an error that says why it is none.
     pub fn item(&self, query: &str) -> Result<Item> {
+        let dropping = match self.model.tokeniser().settings().stop_words.is_empty() {
+            true => "",
+            false => ". This model dropped its stop words, so none may start or end an item",
+        };
         self.model.item(query)?.ok_or_else(|| {
-            Error::InvalidQuery(format!(
-                "{query:?} is no item: it, or a side of a |, has no word, or a * does not end a word. \
-                 Items are like: tea, \"ice cream\", \"mouse|mice\", \"refugee*\""
-            ))
-        })
+    Error::InvalidQuery(format!(
+        "{query:?} is no item. Items are like tea, \"ice cream\", \"mouse|mice\" and \"refugee*\": each \
+         side of a | has a word and no brackets, and a * ends a word{dropping}"
+    ))
+})
     }
 
     /// The error for a query that does not occur, with close spellings if it is a word.

@@ -18,7 +18,7 @@ impl Tokeniser {
     /// let text = "“L’Été”, said İpek’s ﬁrst e-mail.";
     /// let places = lexassoc_model::text::Tokeniser::default().locate(text);
     /// let written: Vec<_> = places.into_iter().map(|place| &text[place]).collect();
-    /// assert_eq!(written, ["L’", "Été", "said", "İpek", "ﬁrst", "e", "mail"]);
+    /// assert_eq!(written, ["L", "Été", "said", "İpek", "ﬁrst", "e", "mail"]);
     /// ```
     pub fn locate(&self, text: &str) -> Vec<Range<usize>> {
         let (mut places, mut tokens, mut start) = (Vec::new(), Tokens::default(), 0);

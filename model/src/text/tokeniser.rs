@@ -75,10 +75,17 @@ impl Tokeniser {
         keys::lemma(&self.settings, token).map_or(token.into(), Cow::from)
     }
 
-    /// What the keys start with of the words that start with this token. A stem may be shorter than
-    /// the token, and a lemma need not start like it.
+    /// The start of a word as keys have it. It is neither stemmed nor looked up among the lemmas.
     pub fn key_of_prefix<'a>(&self, token: &'a str) -> Cow<'a, str> {
-        if self.settings.stem { self.key(token) } else { keys::folded(&self.settings, token) }
+        keys::folded(&self.settings, token)
+    }
+
+    /// Whether a query is several tokens as it is written, though all but one may be dropped stop words.
+    pub(crate) fn is_several(&self, query: &str) -> bool {
+        !self.settings.stop_words.is_empty()
+            && !self.settings.has_first_rules()
+            && query.trim().contains([' ', '|'])
+            && self.keeping_stop_words().words(query).len() > 1
     }
 
     /// Whether a `*` after a query can only mean a prefix. Split on white space, it may be a letter.

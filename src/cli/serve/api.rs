@@ -30,14 +30,18 @@ pub(super) struct TightnessQuestion {
     text: String,
     #[arg(long, default_value_t)]
     measure: MeasureKind,
+    #[arg(long)]
+    explain: bool,
+    #[arg(short, default_value_t = 10)]
+    k: usize,
 }
 
 impl TightnessQuestion {
+    fn scorer<'a>(&self, model: &'a Model) -> crate::Result<TextScorer<'a>> {
+        TextScorer::new(model).with_measure(self.measure)
+    }
     pub fn answer(&self, model: &Model) -> Result<TightnessAnswer> {
-        Ok(TightnessAnswer::new(
-            &mut TextScorer::new(model).with_measure(self.measure)?,
-            &self.text,
-        )?)
+        Ok(TightnessAnswer::new(&mut self.scorer(model)?, &self.text)?)
     }
 }
 
@@ -61,8 +65,19 @@ pub(super) fn reply(site: &Site, command: &str, parameters: &Parameters) -> Resu
         "collocates" => form.rows(asked.command::<CollocatesCommand>()?.answer(model)?),
         "concordance" => form.rows(asked.command::<ConcordanceCommand>()?.answer(model)?.lines),
         "trend" => form.rows(asked.command::<TrendCommand>()?.answer(model)?),
-        "cohesion" => form.one(asked.command::<CohesionCommand>()?.answer(model)?),
-        "tightness" => form.one(asked.command::<TightnessQuestion>()?.answer(model)?),
+        "cohesion" => {
+            let found = asked.command::<CohesionCommand>()?.answer(model)?;
+            match &found.contributions {
+                Some(pairs) if form.is_csv => form.rows(pairs),
+                _ => form.one(found),
+            }
+        }
+        "tightness" => match asked.command::<TightnessQuestion>()? {
+            question if question.explain => {
+                form.rows(question.scorer(model)?.explain_tightness(&question.text, question.k)?)
+            }
+            question => form.one(question.answer(model)?),
+        },
         "frequency" => {
             const MAX_ROWS: usize = 1000;
             let question = asked.command::<FrequencyCommand>()?;

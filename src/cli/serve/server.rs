@@ -58,17 +58,28 @@ impl Hosts {
 }
 
 struct Server {
-    site: Site,
+    site: Mutex<Arc<Site>>,
     hosts: Hosts,
     places: Arc<Semaphore>,
     /// Each request has threads of its own. In a shared pool, a long search would hold up short ones.
     idle_pools: Mutex<Vec<ThreadPool>>,
 }
 
+impl Server {
+    /// The models as they are now. A request that is under way keeps those that it has.
+    fn site(&self) -> Arc<Site> {
+        let mut site = self.site.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(renewed) = site.renewed() {
+            *site = renewed.into();
+        }
+        site.clone()
+    }
+}
+
 /// Answers until the process is stopped.
 pub(super) fn run(listener: TcpListener, site: Site, hosts: Hosts) -> std::io::Result<()> {
     let server = Server {
-        site,
+        site: Mutex::new(site.into()),
         hosts,
         places: Semaphore::new(MAX_AT_ONCE).into(),
         idle_pools: Mutex::default(),
@@ -118,7 +129,7 @@ async fn reply(server: Arc<Server>, request: Request) -> Reply {
         let pools = || server.idle_pools.lock().unwrap_or_else(PoisonError::into_inner);
         let idle = pools().pop();
         let pool = idle.or_else(|| ThreadPoolBuilder::new().build().ok())?;
-        let reply = pool.install(|| server.site.reply(&path, &parameters));
+        let reply = pool.install(|| server.site().reply(&path, &parameters));
         pools().push(pool);
         drop(place);
         Some(reply)

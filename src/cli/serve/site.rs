@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use axum::http::StatusCode;
-use lexassoc_model::Model;
+use lexassoc_model::{Manifest, Model};
 
 use super::question::Parameters;
 use super::{api, views};
@@ -61,6 +61,15 @@ impl Site {
         Ok(Self { models })
     }
 
+    /// The same models opened anew, if one has been replaced or has gained vectors.
+    pub fn renewed(&self) -> Option<Self> {
+        let models = || self.models.iter().map(|served| &served.model);
+        let has_changed =
+            |model: &Model| Manifest::read(model.path()).is_ok_and(|now| now != *model.manifest());
+        let paths = || Vec::from_iter(models().map(|model| model.path().to_owned()));
+        models().any(has_changed).then(|| Self::open(&paths()).ok())?
+    }
+
     /// The model of this name or, given none, the first.
     pub fn find(&self, name: &str) -> Result<&Served> {
         self.models.iter().find(|served| name.is_empty() || served.name == name).ok_or_else(|| {
@@ -93,14 +102,18 @@ impl Site {
                 None => views::reply(self, path, parameters),
             },
         };
-        match found {
-            Ok(Some(reply)) => reply,
-            Ok(None) => {
-                let problem =
-                    format!("nothing is here. There are / and /api/COMMAND, for {}", api::COMMANDS);
-                Reply::refusal(StatusCode::NOT_FOUND, &problem)
-            }
-            Err(error) => Reply::refusal(StatusCode::BAD_REQUEST, &as_flags(&error.to_string())),
+        let (status, problem) = match found {
+            Ok(Some(reply)) => return reply,
+            Ok(None) => (
+                StatusCode::NOT_FOUND,
+                format!("nothing is here. There are / and /api/COMMAND, for {}", api::COMMANDS),
+            ),
+            Err(error) => (StatusCode::BAD_REQUEST, as_flags(&error.to_string())),
+        };
+        if path.starts_with("/api/") {
+            Reply::refusal(status, &problem)
+        } else {
+            Reply { status, ..views::lost(&problem) }
         }
     }
 }

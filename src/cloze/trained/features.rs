@@ -3,8 +3,11 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::background::{self, Background};
 use super::kinds::{Kind, Name, squash};
+use super::meaning::Meaning;
 use crate::Result;
 use crate::cloze::sentiment::{self, Word};
 use crate::cloze::tools::Tools;
@@ -29,11 +32,6 @@ const NAMES: &[Name] = &[
     ("words shared with sentence 4", Kind::Context),
     ("words shared with the context", Kind::Context),
 ];
-
-/// The names of [`Ending::values`], in order.
-pub(super) fn names(has_background: bool) -> Vec<Name> {
-    NAMES.iter().chain(background::NAMES.iter().filter(|_| has_background)).copied().collect()
-}
 
 /// The features of one ending.
 #[derive(Debug, Clone)]
@@ -81,15 +79,26 @@ fn distinct(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> Vec<(u64,
     kept
 }
 
-pub(super) struct Extractor<'a> {
-    pub lexicon: &'a Lexicon,
-    pub background: Option<&'a Background>,
+/// All that features are computed with, apart from the model.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Extractor {
+    pub lexicon: Lexicon,
+    pub background: Option<Background>,
+    /// It is there if the model had vectors.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub meaning: Option<Meaning>,
 }
 
-impl Extractor<'_> {
+impl Extractor {
+    /// The names of [`Ending::values`], in order.
+    pub fn names(&self) -> Vec<Name> {
+        let plain =
+            NAMES.iter().chain(background::NAMES.iter().filter(|_| self.background.is_some()));
+        plain.copied().chain(self.meaning.iter().flat_map(Meaning::names)).collect()
+    }
     pub fn extract(&self, tools: &mut Tools, story: &Story) -> Result<[Ending; 2]> {
         let words = tools.words(story);
-        let sentiments = words.each_ref().map(|words| SentenceSentiment::of(words, self.lexicon));
+        let sentiments = words.each_ref().map(|words| SentenceSentiment::of(words, &self.lexicon));
         let moods = sentiments[..4]
             .iter()
             .map(|sentence| sentence.value)
@@ -97,8 +106,14 @@ impl Extractor<'_> {
         let moods: Vec<_> = moods.map(squash).collect();
         let cohesion = [tools.cohesion(story, 0)?, tools.cohesion(story, 3)?];
         let stems = words.each_ref().map(|words| tools.stems.of(words));
+        let meanings = self
+            .meaning
+            .as_ref()
+            .map(|meaning| meaning.values(tools, story, &words))
+            .transpose()?;
         let terms = self
             .background
+            .as_ref()
             .map(|background| (background, background.read(&words, &stems, &tools.stems)));
 
         Ok([0, 1].map(|index| {
@@ -126,6 +141,7 @@ impl Extractor<'_> {
             if let Some((background, terms)) = &terms {
                 background.extend(terms, index, ending, mood, &mut values);
             }
+            values.extend(meanings.iter().flat_map(|meanings| &meanings[index]));
             Ending::new(values, joined(ending), text)
         }))
     }

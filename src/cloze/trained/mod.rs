@@ -2,11 +2,13 @@
 
 mod association;
 mod background;
+mod dense;
 mod features;
 mod fit;
 mod kinds;
 mod language;
 mod linear;
+mod meaning;
 mod scorer;
 mod stored;
 mod training;

@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use super::background::Background;
 use super::features::{self, Extractor};
 use super::fit::Weights;
+use super::meaning::Meaning;
 use crate::cloze::tools::Tools;
-use crate::cloze::{Decision, Lexicon, Rule, Story, by_score};
+use crate::cloze::{Decision, Lexicon, Rule, SeenStories, Story, by_score};
 use crate::{Error, Result};
 use lexassoc_files::{Saved, TextFile};
 
 const FORMAT_NAME: &str = "lexassoc-cloze-scorer";
 /// Weights mean nothing apart from the code that computes their features, so a change to that code
-/// needs a new version, and the old one kept. Versions 1 and 2 have the same features.
+/// needs a new version, and the old one kept. Version 2 adds those of `meaning` to version 1's.
 const FORMAT_VERSION: u32 = 2;
 
 /// A trained Story Cloze scorer. Its file is JSON, with the weights by name.
@@ -28,8 +29,11 @@ pub struct Scorer {
     weights: Weights,
     /// The same learner, shown no context.
     ending_only: Weights,
-    lexicon: Lexicon,
-    background: Option<Background>,
+    #[serde(flatten)]
+    extractor: Extractor,
+    /// A scorer of version 1 remembers none.
+    #[serde(default)]
+    seen: SeenStories,
 }
 
 impl Scorer {
@@ -37,8 +41,8 @@ impl Scorer {
         model: &Model,
         weights: Weights,
         ending_only: Weights,
-        lexicon: Lexicon,
-        background: Option<Background>,
+        extractor: Extractor,
+        seen: SeenStories,
     ) -> Self {
         let (format, model) = (FORMAT_NAME.into(), model.manifest().identity().into());
         Self {
@@ -47,8 +51,8 @@ impl Scorer {
             model,
             weights,
             ending_only,
-            lexicon,
-            background,
+            extractor,
+            seen,
         }
     }
 
@@ -76,13 +80,14 @@ impl Scorer {
     }
 
     fn is_consistent(&self) -> bool {
-        let names = features::names(self.background.is_some());
+        let names = self.extractor.names();
         let fits = |weights: &Weights| {
             weights.features.iter().map(|feature| &*feature.0).eq(names.iter().map(|name| name.0))
         };
         fits(&self.weights)
             && fits(&self.ending_only)
-            && self.background.as_ref().is_none_or(Background::is_consistent)
+            && self.extractor.background.as_ref().is_none_or(Background::is_consistent)
+            && self.extractor.meaning.as_ref().is_none_or(Meaning::is_consistent)
     }
 
     /// Writes the scorer, whole or not at all.
@@ -93,6 +98,13 @@ impl Scorer {
 
     pub(in crate::cloze) fn check_model(&self, model: &Model) -> Result<()> {
         let (path, checksum) = (model.path().display(), model.manifest().identity());
+        if self.model == checksum
+            && self.extractor.meaning.as_ref().is_some_and(|meaning| !meaning.is_of(model))
+        {
+            return Err(Error::Invalid(format!(
+                "the scorer was trained with word vectors that {path} no longer has. Use a copy of the model that has them, or train again"
+            )));
+        }
         (self.model == checksum).then_some(()).ok_or_else(|| {
             Error::Invalid(format!(
                 "the scorer was trained with another model: its checksum is {}, and that of {path} \
@@ -103,12 +115,15 @@ impl Scorer {
     }
 
     pub(in crate::cloze) fn lexicon(&self) -> &Lexicon {
-        &self.lexicon
+        &self.extractor.lexicon
+    }
+
+    pub(in crate::cloze) fn seen(&self) -> &SeenStories {
+        &self.seen
     }
 
     fn features(&self, tools: &mut Tools, story: &Story) -> Result<[features::Ending; 2]> {
-        Extractor { lexicon: &self.lexicon, background: self.background.as_ref() }
-            .extract(tools, story)
+        self.extractor.extract(tools, story)
     }
 
     pub(in crate::cloze) fn score(&self, tools: &mut Tools, story: &Story) -> Result<[f64; 2]> {

@@ -9,13 +9,14 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::background::Background;
-use super::features::{self, Extractor};
+use super::features::Extractor;
 use super::fit::{Allowed, Dataset, Encoding};
 use super::kinds::Kind;
 use super::linear;
+use super::meaning::Meaning;
 use super::scorer::Scorer;
 use crate::cloze::tools::Tools;
-use crate::cloze::{Accuracy, Lexicon, Rule, Story, WholeStory, by_score};
+use crate::cloze::{Accuracy, Lexicon, Rule, SeenStories, Story, WholeStory, by_score};
 use crate::{Error, Result};
 
 /// The penalties tried, each by cross-validation within the training stories.
@@ -98,12 +99,14 @@ pub fn train(
     let contexts: HashSet<_> = contexts.into_keys().collect();
     let kept: Vec<_> =
         unlabelled.par_iter().filter(|story| !contexts.contains(&key(&story[..4]))).collect();
-    let background = (!kept.is_empty()).then(|| Background::learn(&kept, &lexicon));
-    let extractor = Extractor { lexicon: &lexicon, background: background.as_ref() };
+    let meaning = Meaning::learn(model, &kept, &lexicon)?;
+    let fullest = meaning.as_ref().map_or(&lexicon, |meaning| &meaning.lexicon);
+    let background = (!kept.is_empty()).then(|| Background::learn(&kept, fullest));
+    let extractor = Extractor { lexicon, background, meaning };
     let mut endings = Tools::map(model, labelled, |tools, story| extractor.extract(tools, story))?;
     endings.iter_mut().zip(&answers).for_each(|(pair, &answer)| pair.swap(0, answer));
 
-    let data = Dataset::new(features::names(background.is_some()), &endings);
+    let data = Dataset::new(extractor.names(), &endings);
     let trainer = Trainer { data, places: groups.iter().map(|&group| places[group]).collect() };
     let all: Vec<_> = (0..labelled.len()).collect();
     let accuracy = |allowed| {
@@ -138,7 +141,9 @@ pub fn train(
     };
     let (weights, ending_only) = rayon::join(|| weights(EVERYTHING), || weights(ENDING_ONLY));
     monitor.check()?;
-    Ok((Scorer::new(model, weights, ending_only, lexicon, background), training))
+    let seen =
+        labelled.iter().map(|story| &story.context[..]).chain(kept.iter().map(|story| &story[..4]));
+    Ok((Scorer::new(model, weights, ending_only, extractor, SeenStories::new(seen)), training))
 }
 
 struct Trainer<'a> {

@@ -14,7 +14,7 @@ use super::flags::{LongFlag, Reading};
 use crate::nn::sigmoid;
 use crate::progress::Progress;
 use crate::scorer::{self, Evaluation, StoryScorer};
-use crate::stories::{Labels, read_cloze};
+use crate::stories::{Labels, Story, read_cloze};
 
 #[derive(Debug, Args)]
 struct Scoring {
@@ -44,6 +44,9 @@ impl Scoring {
 pub struct Score {
     #[command(flatten)]
     scoring: Scoring,
+    /// Also give the sentence that most harms each story: it scores best without that one
+    #[arg(long)]
+    explain: bool,
     #[command(flatten)]
     reading: Reading,
 }
@@ -57,25 +60,58 @@ pub struct Scored<'a> {
     probability: f64,
     /// Whether only its end was read.
     cut: bool,
+    /// With --explain, unless the story scores no better without any one sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst: Option<WorstSentence<'a>>,
+}
+
+/// The sentence that most harms a story.
+#[derive(Debug, Serialize, JsonSchema)]
+struct WorstSentence<'a> {
+    /// Its number, from 1.
+    sentence: usize,
+    text: &'a str,
+    /// The story's probability without it.
+    probability_without: f64,
 }
 
 impl Score {
     pub fn run(self, progress: Progress) -> Result<()> {
         let stories = self.reading.one(&self.scoring.stories, Labels::Ignore)?;
-        let scores = self.scoring.open(progress)?.score(&stories)?;
-        let scored = stories.iter().zip(scores).map(|(story, score)| Scored {
-            id: &story.id,
-            probability: sigmoid(score.logit),
-            cut: score.cut,
-        });
+        let (scorer, mut scored) = (self.scoring.open(progress)?, Vec::new());
+        for (story, score) in stories.iter().zip(scorer.score(&stories)?) {
+            let worst =
+                self.explain.then(|| scorer.worst_sentence(story, score)).transpose()?.flatten();
+            let worst = worst.map(|(index, without)| WorstSentence {
+                sentence: index + 1,
+                text: &story.sentences[index],
+                probability_without: sigmoid(without.logit),
+            });
+            scored.push(Scored {
+                id: &story.id,
+                probability: sigmoid(score.logit),
+                cut: score.cut,
+                worst,
+            });
+        }
         if self.scoring.printed.csv {
             return print::csv(stories.iter().map(|story| story.own_cells.clone()).zip(scored));
         }
         if self.scoring.printed.json {
             return print::json(scored);
         }
-        let rows = scored.map(|s| format!("\n{}\t{:.6}", spreadsheet_cell(s.id), s.probability));
-        print::line(format_args!("id\tprobability{}", rows.collect::<String>()))
+        let row = |Scored { id, probability, worst, .. }: &Scored| {
+            let worst = worst.as_ref().map_or("\t".into(), |worst| {
+                format!("{}\t{}", worst.sentence, spreadsheet_cell(worst.text))
+            });
+            let explained = if self.explain { format!("\t{worst}") } else { String::new() };
+            format!("\n{}\t{probability:.6}{explained}", spreadsheet_cell(id))
+        };
+        let explained = if self.explain { "\tworst_sentence\tworst_text" } else { "" };
+        print::line(format_args!(
+            "id\tprobability{explained}{}",
+            scored.iter().map(row).collect::<String>()
+        ))
     }
 }
 
@@ -116,13 +152,11 @@ impl Cloze {
                 return Ok(());
             }
         }
-        let mut summary = Summary::new("trained", &items, &decisions);
-        if summary.correct.is_some() {
-            let control = scorer.score_endings(&stories)?.map(decide);
-            summary.ending_only =
-                control.map(|control| Summary::new("", &items, &control).of_answered);
-        }
-        let summaries = [summary];
+        let has_answers = items.iter().all(|item| item.answer.is_some());
+        let control =
+            has_answers.then(|| scorer.score_endings(&stories)).transpose()?.flatten().map(decide);
+        let summaries =
+            [Summary::of_unseen(&scorer.seen()?, &items, &decisions, control.as_deref())];
         self.scoring.printed.print(&summaries, || print::summaries(&summaries))
     }
 }
@@ -145,11 +179,20 @@ impl Evaluate {
             self.scoring.stories.display()
         );
         let scorer = self.scoring.open(progress)?;
+        let (given, mut stories) = (stories.len(), stories);
+        let mut are_new = scorer.seen()?.are_new(stories.iter().map(Story::opening)).into_iter();
+        stories.retain(|_| are_new.next() == Some(true));
+        ensure!(
+            !stories.is_empty(),
+            "the scorer was trained on all these stories, so they cannot test it. Give it others"
+        );
         let logits =
             |scores: Vec<scorer::Score>| Vec::from_iter(scores.iter().map(|score| score.logit));
         let scores = logits(scorer.score(&stories)?);
         let control = scorer.score_endings(&stories)?.map(logits);
-        let evaluation = Evaluation::new(&stories, &scores, control.as_deref());
+        let trained_on = Some(given - stories.len()).filter(|&count| count > 0);
+        let evaluation =
+            Evaluation { trained_on, ..Evaluation::new(&stories, &scores, control.as_deref()) };
         if self.scoring.printed.is_for_programs() {
             return self.scoring.printed.records([evaluation]);
         }
@@ -157,6 +200,7 @@ impl Evaluate {
             progress.note("There is no correlation, since the ratings or the scores are all equal");
         }
         print::line(format_args!("{} stories.", print::count(stories.len() as u64)))?;
-        super::show::evaluations(&[("scorer".into(), &evaluation)])
+        super::show::evaluations(&[("scorer".into(), &evaluation)])?;
+        print::left_out(trained_on)
     }
 }

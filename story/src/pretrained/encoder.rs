@@ -14,9 +14,11 @@ named_enum! {
     /// What to do with a story that is longer than an encoder's window.
     #[derive(Default)]
     pub enum LongStories {
-        /// Stop with an error that names it.
-        #[default]
-        Refuse = "refuse",
+        /// Score it whole, in windows. Where that cannot be done, as in training, it is refused.
+#[default]
+Windows = "windows",
+/// Stop with an error that names it.
+Refuse = "refuse",
         /// Read as much of its end as fits, and say so.
         Cut = "cut",
     }
@@ -49,7 +51,7 @@ impl Pretrained {
         let added = processor.map_or(0, |processor| processor.added_tokens(context.is_some()));
         let length = added + parts.iter().map(|part| part.len()).sum::<usize>();
         let window = self.config.window();
-        if length > window && long == LongStories::Refuse {
+        if length > window && long != LongStories::Cut {
             bail!(
                 "this text has {length} tokens, and the encoder reads {window}. Shorten it, or pass \
                  --long-stories cut to read only its end"

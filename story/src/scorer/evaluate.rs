@@ -14,8 +14,11 @@ use crate::stories::{Story, rivals};
 /// How a scorer did on some stories.
 #[derive(Debug, Serialize, JsonSchema)]
 pub struct Evaluation {
-    /// The number of stories.
+    /// The number of stories that count.
     pub stories: usize,
+    /// Those that are left out, because the scorer was trained on them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trained_on: Option<usize>,
     /// The pairs of a coherent and an incoherent version of one story.
     pub pairs: usize,
     #[serde(flatten)]
@@ -51,7 +54,7 @@ impl Evaluation {
         let pairs = rivals(stories, 0..stories.len());
         let figures = |logits| Figures::new(stories, &pairs, logits);
         let (figures, ending_only) = (figures(logits), ending_only.map(figures));
-        Self { stories: stories.len(), pairs: pairs.len(), figures, ending_only }
+        Self { stories: stories.len(), trained_on: None, pairs: pairs.len(), figures, ending_only }
     }
 }
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 pub use evaluate::{Evaluation, Figures};
 use lexassoc::Model;
-use lexassoc::cloze::Lexicon;
+use lexassoc::cloze::{Lexicon, SeenStories};
 pub use parts::{Part, Sources};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,7 @@ use crate::stories::Story;
 
 const SETTINGS: &str = "scorer.json";
 const CONTROL: &str = "ending-only.safetensors";
+const SEEN: &str = "seen.json";
 const EMOTIONS_PREFIX: &str = "emotions.";
 const COMMONSENSE_PREFIX: &str = "commonsense.";
 
@@ -150,8 +151,45 @@ impl StoryScorer {
         self.folder.paths().chain(self.readers.sources.cohesion.iter().flat_map(Model::files))
     }
 
+    /// The stories that it was trained on. A scorer of format version 1 remembers none.
+    pub fn seen(&self) -> Result<SeenStories> {
+        let read = || anyhow::Ok(serde_json::from_slice(&self.folder.read(SEEN)?)?);
+        Ok(self.folder.has(SEEN).then(read).transpose()?.unwrap_or_default())
+    }
+
+    /// A story that is scored in windows has the mean of their log odds.
     pub fn score(&self, stories: &[Story]) -> Result<Vec<Score>> {
-        self.score_with(&self.weights, stories)
+        let emotions = self.readers.sources.emotions.as_ref().map(|emotions| &emotions.model);
+        let Some(encoder) = self
+            .readers
+            .encoder
+            .as_ref()
+            .or(emotions)
+            .filter(|_| self.long == LongStories::Windows)
+        else {
+            return self.score_with(&self.weights, stories);
+        };
+        let windows: Vec<_> = stories.par_iter().map(|story| story.windows(encoder)).collect();
+        let mut scores = self.score_with(&self.weights, &windows.concat())?.into_iter();
+        let mean = |windows: &Vec<Story>| {
+            let sum: f32 = scores.by_ref().take(windows.len()).map(|score| score.logit).sum();
+            Score { logit: sum / windows.len() as f32, cut: false }
+        };
+        Ok(windows.iter().map(mean).collect())
+    }
+
+    /// The index of the sentence without which a story scores best, and that score, if it is above
+    /// the story's `own`.
+    pub fn worst_sentence(&self, story: &Story, own: Score) -> Result<Option<(usize, Score)>> {
+        let all = &story.sentences;
+        let without = |index: usize| story.retold(&[&all[..index], &all[index + 1..]].concat());
+        let shorter: Vec<_> = (0..all.len()).filter(|_| all.len() > 1).map(without).collect();
+        let best = self
+            .score(&shorter)?
+            .into_iter()
+            .enumerate()
+            .max_by(|a, b| a.1.logit.total_cmp(&b.1.logit));
+        Ok(best.filter(|(_, score)| score.logit > own.logit))
     }
 
     /// The scores of the ending-only control, if one was trained.

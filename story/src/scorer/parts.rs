@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use candle_core::{Device, Tensor};
 use hashbrown::HashMap;
 use lexassoc::cloze::{Lexicon, SentimentReader, story_sentiment};
@@ -44,6 +44,9 @@ impl Part {
 
 /// Among the features, whether the emotions were read from only the end of a story.
 pub(super) const CUT: &str = "cut";
+
+/// Among so many stories, some inference has a vector unless the vectors are of the wrong words.
+const COVERED_STORIES: usize = 10;
 
 /// What the parts that are switched on need.
 #[derive(Debug, Default)]
@@ -131,6 +134,13 @@ fn of_commonsense(
     let tails = inferred.iter().flat_map(|(_, tails)| tails).flatten().map(String::as_str);
     let tails = Vec::from_iter(tails.collect::<BTreeSet<_>>());
     let vectors: HashMap<_, _> = tails.iter().copied().zip(embedder.embed(&tails)?).collect();
+    ensure!(
+        tails.is_empty()
+            || vectors.values().flatten().any(|&value| value != 0.0)
+            || stories.len() < COVERED_STORIES,
+        "the word vectors have no word of any inference, such as {:?}. Are they of English words in lower case?",
+        tails[0]
+    );
     let inferred: HashMap<_, _> = sentences.into_iter().zip(&inferred).collect();
 
     let of_sentences = |sentences: &[String]| {

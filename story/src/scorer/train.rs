@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::network::{Inputs, Network};
-use super::{CONTROL, Evaluation, Part, Readers};
+use super::{CONTROL, Evaluation, Part, Readers, SEEN};
 use crate::folder::Kind;
 use crate::nn::{self, Tensors, Weights, binary_cross_entropy, select};
 use crate::pretrained::{LongStories, report_cut};
@@ -98,6 +98,8 @@ impl Training<'_> {
         let parts = self.readers.parts();
         let (weights, logits) = self.fit(&run, "the scorer", &parts, &data, 0)?;
         let mut files = self.readers.files(&weights)?;
+        let seen = lexassoc::cloze::SeenStories::new(all[..trained].iter().map(Story::opening));
+        files.insert(SEEN.into(), serde_json::to_vec(&seen)?);
         let mut control = None;
         if self.control {
             let (weights, logits) = self.fit(&run, "the control", &parts, &data, stories.len())?;

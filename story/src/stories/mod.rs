@@ -48,13 +48,45 @@ impl Story {
         self.sentences[..self.sentences.len() - 1].join(" ")
     }
 
+    /// What all its versions with other endings share. A story of one sentence has only that.
+    pub fn opening(&self) -> &[String] {
+        &self.sentences[..self.sentences.len().max(2) - 1]
+    }
+
+    /// The same with other sentences.
+    pub fn retold(&self, sentences: &[String]) -> Self {
+        Self { sentences: sentences.into(), ..self.clone() }
+    }
+
+    /// Stretches of whole sentences that each fit the encoder, and together hold all of the story.
+    /// Each starts in the middle of the last, so that a sentence is read beside its neighbours.
+    pub fn windows(&self, encoder: &Pretrained) -> Vec<Self> {
+        let fits = |story: &Self| story.encode(encoder, LongStories::Refuse).is_ok();
+        if fits(self) {
+            return vec![self.clone()];
+        }
+        let (mut windows, mut start, mut end, all) = (Vec::new(), 0, 0, &self.sentences);
+        while end < all.len() {
+            // A sentence that is too long alone is a window all the same, and is refused as that.
+            end += 1;
+            start =
+                (start..end).find(|&start| fits(&self.retold(&all[start..end]))).unwrap_or(end - 1);
+            while end < all.len() && fits(&self.retold(&all[start..=end])) {
+                end += 1;
+            }
+            windows.push(self.retold(&all[start..end]));
+            start = start.midpoint(end);
+        }
+        windows
+    }
+
     pub fn ending(&self) -> &str {
         &self.sentences[self.sentences.len() - 1]
     }
 
     /// What the ending-only control sees.
     pub fn ending_only(&self) -> Self {
-        Self { sentences: vec![self.ending().into()], ..self.clone() }
+        self.retold(&[self.ending().into()])
     }
 
     pub fn encode(&self, encoder: &Pretrained, long: LongStories) -> Result<Encoded> {

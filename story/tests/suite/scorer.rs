@@ -18,7 +18,8 @@ fn each_encoder_learns_what_the_ending_alone_cannot_tell() {
 
         let summary = &sandbox.checked("cloze scorer cloze.csv --predictions first.jsonl")[0];
         assert_above(&summary["accuracy"], 0.95);
-        assert_near(&summary["ending_only"]["accuracy"], 0.5, 1e-9);
+        assert_eq!([&summary["stories"], &summary["trained_on"]], [32, 96]);
+        assert_eq!(summary["ending_only"]["accuracy"], held["ending_only"]["choice"]["accuracy"]);
         sandbox.ok("cloze scorer swapped.csv --predictions second.jsonl");
         let swapped = sandbox
             .read("first.jsonl")
@@ -32,8 +33,10 @@ fn each_encoder_learns_what_the_ending_alone_cannot_tell() {
 #[test]
 fn evaluate_agrees_with_the_scores() {
     let sandbox = Sandbox::with_scorer();
-    let stories: Vec<_> = sandbox.read("good.txt").lines().map(String::from).collect();
-    let scores = sandbox.probabilities("scorer good.txt");
+    let stories: Vec<_> =
+        sandbox.read("good.txt").lines().map(|story| format!("Bo ran. {story}")).collect();
+    sandbox.write("new.txt", stories.join("\n"));
+    let scores = sandbox.probabilities("scorer new.txt");
     let rows = stories.iter().zip(&scores).enumerate();
     let rows = rows.map(|(i, (story, p))| format!("{story}\t{}\t{}\n", i % 3 == 0, 5.0 - 2.0 * p));
     sandbox.write("rated.tsv", format!("story\tcoherent\trating\n{}", rows.collect::<String>()));
@@ -53,6 +56,8 @@ fn evaluate_agrees_with_the_scores() {
         &sandbox.ok("evaluate scorer rated.tsv").out,
         &["F1 coherent", "Pearson", "ending only"],
     );
+    let mixed = &sandbox.checked("evaluate scorer cloze.csv")[0];
+    assert_eq!([&mixed["stories"], &mixed["trained_on"]], [26, 230]);
     sandbox.fails("evaluate scorer good.txt", &["good.txt", "no column named coherent or rating"]);
 }
 
@@ -75,7 +80,7 @@ fn a_long_story_is_never_cut_silently() {
     sandbox
         .write("long.txt", format!("Bo ran. He fell.\n\n{}It was wet.\n", "Ann ran. ".repeat(40)));
     sandbox.fails(
-        "score scorer long.txt",
+        "score scorer long.txt --long-stories refuse",
         &["long.txt, line 3", "127 tokens", "reads 64", "--long-stories cut"],
     );
     let cut = sandbox.checked("score scorer long.txt --long-stories cut");
@@ -84,6 +89,35 @@ fn a_long_story_is_never_cut_silently() {
         &sandbox.ok("score scorer long.txt --long-stories cut -q").err,
         &["cut to fit the encoder's window: 1"],
     );
+}
+
+#[test]
+fn a_long_story_is_scored_whole_and_its_worst_sentence_is_found() {
+    let sandbox = Sandbox::with_scorer();
+    let middle = "Ann ran. ".repeat(40);
+    sandbox.write(
+        "long.txt",
+        ["Bo fell", "It was wet"].map(|first| format!("{first}. {middle}It was wet.\n")).concat(),
+    );
+    let whole = sandbox.probabilities("scorer long.txt");
+    let ends = sandbox.probabilities("scorer long.txt --long-stories cut");
+    assert!(whole[0] != whole[1] && (ends[0] - ends[1]).abs() < 1e-6);
+
+    let sentences = ["Ann ran.", "Bo fell.", "It was wet.", "She was sad."];
+    let without = |index| {
+        sentences
+            .iter()
+            .enumerate()
+            .filter(|&(at, _)| at != index)
+            .map(|(_, text)| *text)
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    sandbox.write("all.txt", [0, 1, 2, 3, 4].map(without).join("\n"));
+    let scores = sandbox.probabilities("scorer all.txt");
+    let best = (0..5).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap();
+    let explained = &sandbox.checked("score scorer all.txt --explain")[4];
+    assert_eq!(explained["worst"]["text"].as_str(), sentences.get(best).copied());
 }
 
 #[test]

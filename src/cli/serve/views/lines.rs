@@ -68,7 +68,7 @@ pub(super) fn trend(page: &Page, question: &Parameters) -> Markup {
         (!matches!(field, "date" | "year"), matches!(field, "file" | "title"))
     });
     let Some(&first) = fields.first() else { return html! {} };
-    if matches!(first, "file" | "title") || page.path == "/word" {
+    if matches!(first, "file" | "title") {
         fields.insert(0, "");
     }
     let by = Some(page.given.get("by")).filter(|by| !by.is_empty()).unwrap_or(fields[0]);

@@ -30,6 +30,8 @@ const VIEWS: [View; 6] = [
     ("/compare", "Compare", compare::draw),
 ];
 
+const HTML: &str = "text/html; charset=utf-8";
+
 /// What a view draws from.
 struct Page<'a> {
     site: &'a Site,
@@ -86,7 +88,18 @@ pub(super) fn reply(site: &Site, path: &str, given: &Parameters) -> Result<Optio
             }
         }
     };
-    Ok(Some(Reply::new("text/html; charset=utf-8", document.into_string())))
+    Ok(Some(Reply::new(HTML, document.into_string())))
+}
+
+/// The page for an address that has no view, such as an old bookmark.
+pub(super) fn lost(problem: &str) -> Reply {
+    let document = html! {
+        (DOCTYPE)
+        title { "lexassoc" }
+        link rel="stylesheet" href="/style.css";
+        section { p.problem { (problem) } a href="/" { "Go to the start" } }
+    };
+    Reply::new(HTML, document.into_string())
 }
 
 impl Page<'_> {

@@ -22,11 +22,8 @@ pub(super) fn draw(page: &Page) -> Result<Markup> {
 }
 
 fn answers(page: &Page, a: &str, b: &str) -> Result<Markup> {
-    let is_whole = page.given.get("where").is_empty();
-    let can_give = |&kind: &MeasureKind| {
-        page.model.measure(kind, 1.0, 1.0).is_ok() && (is_whole || !kind.needs_vectors())
-    };
-    let kinds: Vec<_> = MeasureKind::ALL.into_iter().filter(can_give).collect();
+    page.conditions()?;
+    let kinds: Vec<_> = MeasureKind::ALL.into_iter().filter(|&kind| page.can_give(kind)).collect();
     let question = page
         .scope()
         .and("a", a)
@@ -35,11 +32,12 @@ fn answers(page: &Page, a: &str, b: &str) -> Result<Markup> {
     let asked = question.command::<PairCommand>()?;
     let answer = asked.answer(page.model)?;
     let measures = html! {
-        table.rows {
-            @for &kind in &kinds { tr { th scope="row" { (kind.name()) } td.number { (score(answer.scores.get(kind))) } td { (meaning(kind)) } } }
-        }
-        (csv_link("pair", &question))
-    };
+            table.rows {
+                @for &kind in &kinds { tr { th scope="row" { (kind.name()) } td.number { (score(answer.scores.get(kind))) } td { (meaning(kind)) } } }
+            }
+            @if let Err(error) = page.model.vectors("A cosine") { (super::parts::problem(&error.into())) }
+    (csv_link("pair", &question))
+        };
     Ok(html! {
         section.figures {
             h1 { (page.word_link(a)) " and " (page.word_link(b)) small { (answer.status.name().replace('_', " ")) } }

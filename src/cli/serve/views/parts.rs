@@ -119,10 +119,6 @@ impl Page<'_> {
         }
     }
 
-    pub fn switch(&self, label: &str, name: &str) -> Markup {
-        html! { label.switch { input type="checkbox" name=(name) value="1" form="question" checked[self.given.is_on(name)]; (label) } }
-    }
-
     /// Why a query has no scores, with links to close spellings.
     pub fn why_unknown(&self, query: &str, parameter: &str) -> Result<Option<Markup>> {
         let text = self.model.subcorpus(&self.conditions()?)?;
@@ -141,6 +137,12 @@ impl Page<'_> {
             },
             other => problem(&other.into()),
         }))
+    }
+
+    /// Whether this model, and this part of its corpus, can give a measure.
+    pub fn can_give(&self, kind: lexassoc_model::MeasureKind) -> bool {
+        self.model.measure(kind, 1.0, 1.0).is_ok()
+            && (self.given.get("where").is_empty() || !kind.needs_vectors())
     }
 
     pub fn conditions(&self) -> Result<Vec<lexassoc_model::Condition>> {

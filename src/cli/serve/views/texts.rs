@@ -55,7 +55,7 @@ fn tightness(page: &Page, text: &str) -> Result<Markup> {
             div { b { (score(found.mean_sentence_cohesion)) } "between sentences" }
         }
         (pairs(page, &scorer(page)?.explain_tightness(text, LISTED_PAIRS)?))
-        (csv_link("tightness", &question))
+        (csv_link("tightness", &question.and("explain", 1).and("k", LISTED_PAIRS)))
     })
 }
 

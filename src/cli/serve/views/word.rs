@@ -30,6 +30,7 @@ pub(super) fn draw(page: &Page) -> Result<Markup> {
 }
 
 fn answers(page: &Page, item: &str) -> Result<Markup> {
+    page.conditions()?;
     let question = page.scope().and("item", item);
     let asked = question.command::<FrequencyCommand>()?;
     let frequency =
@@ -66,17 +67,20 @@ fn answers(page: &Page, item: &str) -> Result<Markup> {
 
 /// The question of the table of neighbours, and of the graph.
 fn ranking(page: &Page, question: &Parameters) -> Parameters {
-    question
-        .clone()
-        .and("measure", page.given.get("measure"))
-        .and("keep_stopwords", page.given.get("keep_stopwords"))
+    with_stop_words(page, question).and("measure", page.given.get("measure"))
+}
+
+fn with_stop_words(page: &Page, question: &Parameters) -> Parameters {
+    match page.given.get("stop_words") {
+        "listed" => question.clone().and("keep_stopwords", 1),
+        "left out" => question.clone().and("drop_stopwords", 1),
+        _ => question.clone(),
+    }
 }
 
 fn neighbors(page: &Page, item: &str, question: &Parameters) -> Result<Markup> {
     let usual = page.model.usual_neighbors().measure.kind();
-    let others = MeasureKind::ALL
-        .into_iter()
-        .filter(|&kind| kind != usual && page.model.measure(kind, 1.0, 1.0).is_ok());
+    let others = MeasureKind::ALL.into_iter().filter(|&kind| kind != usual && page.can_give(kind));
     let names: Vec<_> = [usual].into_iter().chain(others).map(MeasureKind::name).collect();
     let question = ranking(page, question).and("k", page.given.get("k"));
     let list = || {
@@ -93,7 +97,7 @@ fn neighbors(page: &Page, item: &str, question: &Parameters) -> Result<Markup> {
         div.controls {
             (page.choice("Measure", "measure", &names))
             (page.number_field("Rows", "k", 20))
-            (page.switch("Stop words", "keep_stopwords"))
+            (page.choice("Stop words", "stop_words", &["as usual", "listed", "left out"]))
         }
         (list().unwrap_or_else(|error| super::parts::problem(&error)))
     })
@@ -117,8 +121,7 @@ fn graph(page: &Page, item: &str) -> Result<Markup> {
 fn collocates(page: &Page, item: &str, question: &Parameters) -> Result<Markup> {
     page.require_index()?;
     let carry = |question: Parameters, name: &str| question.and(name, page.given.get(name));
-    let question =
-        ["left", "right", "k", "keep_stopwords"].into_iter().fold(question.clone(), carry);
+    let question = ["left", "right", "k"].into_iter().fold(with_stop_words(page, question), carry);
     let question = question.and("measure", page.given.get("span_measure"));
     let list = || {
         let found = question.command::<CollocatesCommand>()?.answer(page.model)?;
