@@ -5,6 +5,7 @@ PEER    a command with {corpus} and {output} in it (default: MKL, from ../shared
 ONLY    the sections to run (default: build spans queries python), or "all"
 """
 
+import bz2
 import os
 import shlex
 import subprocess
@@ -104,8 +105,13 @@ def variants(bench: Bench) -> None:
     output = bench.folder / "output"
     for name, command in commands.items():
         timers = [timer([*command, "-o", output], output), bench.builder(corpus)]
-        cost, default = in_turns(timers, rounds=5)
+        cost, default = in_turns(timers, rounds=3)
         row(name, cost, f"{cost.seconds / default.seconds:.2f}×")
+    packed = bench.made(
+        "corpus.bz2", lambda path: path.write_bytes(bz2.compress(corpus.read_bytes()))
+    )
+    cost, alone = in_turns([bench.builder(packed), timer(["bzip2", "-t", packed])], rounds=1)
+    row("from one `.bz2` file", cost, f"{cost.seconds / alone.seconds:.2f} of `bzip2 -t`")
     row("the first 1 MB", built(bench, bench.small(), runs=9), "")
 
 

@@ -7,9 +7,12 @@ import threading
 from functools import partial
 from pathlib import Path
 
-from timing import once, row, table
+from text import words_by_rank
+from timing import once, process, remove, row, table
 
 from inputs import Bench
+
+VECTOR_COPIES = 8
 
 
 def size(folder: Path) -> int:
@@ -41,11 +44,18 @@ def measure(bench: Bench, corpus: Path, copies: int, flags: list[str]) -> None:
     sizes = (f"{n / 1e9:.2f} GB" for n in (corpus.stat().st_size, max(peak), size(output)))
     row(copies, " ".join(flags), cost, f"{cost.seconds / copies:.2f} s", *sizes)
     once([bench.binary, "verify", output])
+    if flags == ["--index"]:
+        word = words_by_rank(bench, output)[1]
+        for command in ("collocates", "concordance", "neighbors"):
+            row("", f"`{command}` of *{word}*", process([bench.binary, command, output, word]))
+        if copies == VECTOR_COPIES:
+            row("", "`vectors`", once([bench.binary, "vectors", output, "--memory", "2G"]))
+    remove(output)
 
 
 def scale(bench: Bench) -> None:
     table("Copies", "Flags", "Cost", "A copy", "Text", "Temporary", "Model")
-    for copies in (1, 8, 50):
+    for copies in (VECTOR_COPIES, 50):
         corpus = bench.made(f"copies-{copies}", partial(grow, bench.corpus, copies))
-        for flags in (["--no-counts"], [], ["--index"]):
+        for flags in ([], ["--index"]):
             measure(bench, corpus, copies, flags)

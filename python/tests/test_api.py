@@ -75,7 +75,8 @@ def test_queries_agree_with_the_command(model, tmp_path):
     }
     assert model.cloze([(["Ann was happy."] * 4, ["She cried.", "She smiled."], 2)])["correct"] == 1
     assert model.train_cloze(stories, tmp_path / "scorer", folds=2)["stories"] == 4
-    assert model.cloze(stories, scorer=tmp_path / "scorer")["accuracy"] == 1
+    own = model.cloze(stories, scorer=tmp_path / "scorer")
+    assert (own["accuracy"], own["trained_on"]) == (None, len(own["predictions"]))
 
 
 def test_many_pairs(model):

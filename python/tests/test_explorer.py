@@ -28,7 +28,8 @@ def models(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     texts = [*DEMO.read_text().splitlines(), HOSTILE, *["שלום עולם גדול מאוד"] * 6]
     records = [{"text": text, "date": f"{2001 + n % 3}-05-01"} for n, text in enumerate(texts)]
-    full = lexassoc.build(records, folder / "full", index=True, fields="date", progress=False)
+    settings = {"index": True, "fields": "date", "min_count": 1, "min_pair_count": 1}
+    full = lexassoc.build(records, folder / "full", progress=False, **settings)
     lexassoc.add_vectors(full, 16, progress=False)
     lexassoc.build(texts + ["Green tea and rice."] * 80, folder / "plain", progress=False)
     return folder

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse
-from association_measures import measures
+from association_measures import frequencies, measures
 from gensim.models import KeyedVectors
 
 
@@ -58,7 +58,7 @@ def test_collocates_score_as_association_measures(indexed, ours, theirs):
     found = pd.DataFrame(indexed.collocates("w5", 999, left=2, right=1, measure=ours))
     others = sum(word != "w5" for words in ALL for word in words)
     counts = {"f": found["count"], "f1": found["count"].sum(), "f2": found.frequency, "N": others}
-    table = measures.score(pd.DataFrame(counts), measures=[], digits=None)
+    table = frequencies.expected_frequencies(pd.DataFrame(counts), observed=True)
     assert found.score.to_numpy() == pytest.approx(theirs(table).to_numpy(), abs=1e-5)
     assert found.score.max() > 1
 
@@ -68,7 +68,7 @@ def test_keyness_scores_as_association_measures(indexed):
     found = pd.DataFrame(indexed.compare(indexed, k=999, **parts))
     sizes = [sum(map(len, TEXTS[year])) for year in TEXTS]
     counts = {"f1": found.count_a, "N1": sizes[0], "f2": found.count_b, "N2": sizes[1]}
-    table = measures.score(pd.DataFrame(counts), measures=[], digits=None)
+    table = frequencies.expected_frequencies(pd.DataFrame(counts), observed=True)
     assert len(found) == len(indexed)
     for ours, theirs in [
         (found.g2, measures.log_likelihood(table)),
