@@ -77,6 +77,15 @@ def python(bench: Bench) -> None:
         "`cloze`, 50,000": (lambda: model.cloze(bench.stories(50_000)), 3),
         "`to_scipy`": (model.to_scipy, 3),
     }
+    dated = bench.model("dated", bench.dated(), "--index", "--fields", "date")
+    full, word = lexassoc.add_vectors(dated, progress=False), model.words[599]
+    calls |= {
+        "`collocates`": (lambda: full.collocates(word), 21),
+        "`concordance`": (lambda: full.concordance(word), 21),
+        "`trend`": (lambda: full.trend(word, by="date"), 21),
+        "`compare`": (lambda: full.compare(model), 3),
+        "`similar`": (lambda: full.similar(word), 21),
+    }
     warnings.simplefilter("ignore", lexassoc.UnknownWordWarning)
     for name, (work, runs) in calls.items():
         row(name, duration(call(work, runs)))

@@ -170,7 +170,7 @@ def queries(bench: Bench) -> None:
     timed("`cloze --scorer`", "cloze", m, stories, "--scorer", scorer, items=50_000)
     timed("`report`", "report", m, "-o", output)
     for form in ("npz", "mtx", "parquet", "tsv", "glove"):
-        timed(f"`export --format {form}`", "export", m, "--format", form, "-o", output)
+        timed(f"`export --format {form}`", "export", m, "--format", form, "-o", output, "--force")
     table("Call", "Rate")
     subprocess.run(
         ["cargo", "bench", "-q", "--bench", "lookup", "--", models[1].resolve(), pairs.resolve()],

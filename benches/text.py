@@ -41,7 +41,8 @@ def peer_keyness(halves: list[Path], result: Path) -> None:
     import polars as pl
     import polars_corpus as plc
 
-    target, reference = (pl.DataFrame({"token": path.read_text().split()}) for path in halves)
+    sides = ({"token": path.read_text().split(), "file_id": 0} for path in halves)
+    target, reference = map(pl.DataFrame, sides)
     seconds = call(lambda: plc.keywords(target, reference, "token", "ll"), runs=3)
     result.write_text(str(seconds))
 
@@ -54,13 +55,13 @@ def spans(bench: Bench) -> None:
     sizes = (f"{p.stat().st_size / 1e6:.0f} MB" for p in (*model.glob("index-*"), bench.corpus))
     row("`build --index`", indexed, f"{indexed.seconds / plain.seconds:.2f}×", *sizes)
 
-    table("Command, as a whole process", "Cost", "Peer, with its corpus loaded", "Against it")
+    table("Command, as a whole process", "Time", "Peer, with its corpus loaded", "Against it")
     common, middling, partner = words_by_rank(bench, model)
 
     def beside(name: str, theirs: float | None, *line: object) -> None:
         ours = process([bench.binary, *line], output, runs=3 if output in line else 21)
         ratio = [duration(theirs), f"**{theirs / ours.seconds:.0f}×**"] if theirs else ["", ""]
-        row(name, ours, *ratio)
+        row(name, duration(ours.seconds), *ratio)
 
     steps = peer_steps("collocates", bench.corpus, middling, common)
     seconds = {(step["step"], step.get("word")): step["seconds"] for step in steps}
@@ -69,7 +70,17 @@ def spans(bench: Bench) -> None:
             beside(f"`{command}` of *{word}*", seconds.get((command, word)), command, model, word)
 
     theirs = next((step["seconds"] for step in peer_steps("matrix", bench.corpus)), None)
-    window = ["--window", 5, "--directed", "--rare-words", "--format", "npz", "-o", output]
+    window = [
+        "--window",
+        5,
+        "--directed",
+        "--rare-words",
+        "--format",
+        "npz",
+        "-o",
+        output,
+        "--force",
+    ]
     beside("`export --window 5 --directed`", theirs, "export", model, *window)
 
     halves, result = sorted(bench.split(2).glob("*/*")), bench.folder / "keyness"

@@ -15,7 +15,7 @@ show() {
 
 # A small corpus has few words that reach the default minimum count, and needs few dimensions.
 min_count=5 dimensions=300
-if [[ -z $corpus || ! -e $corpus ]] || (($(du -skL "$corpus" | cut -f1) < 500)); then min_count=2 dimensions=20; fi
+if [[ -z $corpus || ! -e $corpus ]] || (($(du -skL "$corpus" | cut -f1) < 500)); then min_count=2 dimensions=50; fi
 show build "${corpus:-$here/corpus.txt}" -o "$model" --force --index --min-count "$min_count"
 show vectors "$model" --dimensions "$dimensions"
 

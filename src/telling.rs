@@ -16,11 +16,12 @@ pub fn telling_words(model: &Model) -> Result<Vec<String>> {
         let is_short = word.is_ascii() && word.len() < 3;
         if word.chars().all(char::is_alphabetic) && !is_short && !model.stop_words().contains(word)
         {
-            // The added paragraphs keep a word with one burst from the top.
-            ranked.push((
-                model.token_count(id)?.map_or(0.0, |tokens| tokens as f64 / (paragraphs + 5.0)),
-                id,
-            ));
+            let (tokens, all) =
+                (model.token_count(id)?.unwrap_or(0) as f64, model.totals().paragraphs as f64);
+            // Scattered at random, its tokens would reach so many paragraphs. The five added to its own
+            // keep a word with one burst from the top.
+            let scattered = -all * (-tokens / all).exp_m1();
+            ranked.push((scattered / (paragraphs + 5.0), id));
         }
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

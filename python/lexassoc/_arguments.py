@@ -76,7 +76,7 @@ def conditions(where: Where) -> list[str]:
     """A part of a corpus as a list of ``FIELD=VALUE``."""
     if not isinstance(where, Mapping):
         return [where] if isinstance(where, str) else list(where or ())
-    several = list | tuple | set | range
+    several = (list, tuple, set, range)
     lists = {field: v if isinstance(v, several) else [v] for field, v in where.items()}
     if not all(lists.values()):
         raise ValueError("`where` has a field with no values")

@@ -11,6 +11,8 @@ use crate::ordered::in_order;
 
 /// A few tens of megabytes for each thread.
 const WINDOW_CELLS: u64 = 3 << 20;
+/// The same where the rows are stored whole, and so nothing is gained by more.
+const WHOLE_ROW_CELLS: u64 = 1 << 18;
 
 /// The cells of a matrix, in the type that NumPy should have them in.
 #[derive(Debug, Clone, PartialEq)]
@@ -101,7 +103,8 @@ impl Matrix<'_> {
         mut visit: impl FnMut(Vec<i32>, Values) -> Result<()> + Send,
     ) -> Result<()> {
         // Each window looks into every later row, so more words call for larger windows.
-        let cells = (16 * u64::from(self.words)).max(WINDOW_CELLS);
+        let of_triangle = (16 * u64::from(self.words)).max(WINDOW_CELLS);
+        let cells = if self.windows.is_some() { WHOLE_ROW_CELLS } else { of_triangle };
         let windows = cut(starts.windows(2).map(|row| (row[1] - row[0]) as u64), cells);
         let fill = |rows: &Range<u32>| match self.kind {
             MatrixKind::Pnpmi => self

@@ -39,6 +39,26 @@ fn lines_have_their_spelling_source_and_fields() {
 }
 
 #[test]
+fn each_kind_of_document_brings_its_fields() {
+    let sandbox = Sandbox::new();
+    sandbox.write("news.sgml", "<DOC id=\"AFP_ENG_19940512.0003\" type=\"story\" >\n<TEXT>\n<P>\nThe Tea\ncame.\n</P>\n</TEXT>\n</DOC>\n");
+    sandbox.write("dump.xml", "<mediawiki>\n<page><title>Pot &amp; cup</title><ns>0</ns><revision><text>A [[leaf|Tea]] pot.</text></revision></page>\n</mediawiki>\n");
+    sandbox.write("sheet.csv", "Genre,text\nverse,Tea for two\n");
+    for (input, right, fields) in [
+        ("news.sgml", " came.", json!({"agency": "AFP", "date": "1994-05-12"})),
+        ("dump.xml", " pot.", json!({"title": "Pot & cup"})),
+        ("sheet.csv --fields genre", " for two", json!({"genre": "verse"})),
+    ] {
+        sandbox.built(&format!("{input} --index"));
+        let line = sandbox.json("concordance built tea");
+        assert_eq!(
+            [&line["match"], &line["right"], &line["fields"]],
+            [&json!("Tea"), &json!(right), &fields]
+        );
+    }
+}
+
+#[test]
 fn items_go_wherever_words_do() {
     let sandbox = news();
     let tokens = sandbox.json_lines("frequency m 'ice cream' refugee* mouse|mice 'cream ice'");

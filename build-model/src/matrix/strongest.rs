@@ -93,7 +93,8 @@ fn write(job: &Job, index: RowFile, fill: impl Fn(&Columns) -> Result<()>) -> Re
     const COLUMN_BYTES: u64 = 64 + (LENGTH * size_of::<Ranked>()) as u64;
     /// Columns that a thread encodes at once.
     const GROUP: usize = 1024;
-    let window = (job.budget.bytes() * 3 / 4 / COLUMN_BYTES).clamp(1, u32::MAX.into()) as u32;
+    // The allocator may still hold what the earlier stages freed, so this one takes less than half.
+    let window = (job.budget.bytes() * 2 / 5 / COLUMN_BYTES).clamp(1, u32::MAX.into()) as u32;
     let (rows, mut writer) = (index.rows.clone(), index.create()?);
     for first in rows.clone().step_by(window as usize) {
         let ids = first..rows.end.min(first.saturating_add(window));

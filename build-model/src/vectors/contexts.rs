@@ -29,6 +29,8 @@ const NEAR_LENGTH: f64 = 0.5;
 const OWN_WEIGHT: f32 = 0.4;
 /// In the wide window, a word with a larger share of the tokens is thinned out, as in word2vec.
 const THINNED_SHARE: f64 = 3e-5;
+/// But not one with fewer tokens than this. Of a small corpus, that share would leave next to nothing.
+const LEAST_THINNED_TOKENS: f64 = 100.0;
 /// The power of a column's count that chance is taken from, so that rare columns do not rule.
 const SMOOTHING: f64 = 0.75;
 /// A cell further under chance than this weighs too little to be worth its time.
@@ -143,10 +145,8 @@ fn wide_windows(
     seed: u32,
     scratch: &Scratch,
 ) -> Result<RowFile> {
-    let tokens = model.totals().tokens as f64;
-    let chance = |id| {
-        Ok((THINNED_SHARE * tokens / model.token_count(id)?.unwrap_or(1) as f64).sqrt() as f32)
-    };
+    let most_kept = (THINNED_SHARE * model.totals().tokens as f64).max(LEAST_THINNED_TOKENS);
+    let chance = |id| Ok((most_kept / model.token_count(id)?.unwrap_or(1) as f64).sqrt() as f32);
     let kept: Vec<f32> = model.known_ids().map(chance).collect::<Result<_>>()?;
     // The draw depends on the unit alone, and so not on the threads or on the index's order.
     let thin = |unit: &mut Vec<u32>| {
