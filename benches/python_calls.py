@@ -1,6 +1,7 @@
 """The sections that time Python calls."""
 
 import functools
+import gc
 import itertools
 import subprocess
 import sys
@@ -86,6 +87,7 @@ def python(bench: Bench) -> None:
         "`compare`": (lambda: full.compare(model), 3),
         "`similar`": (lambda: full.similar(word), 21),
     }
+    gc.freeze()  # A collection would walk the ten million words, and be timed as a call.
     warnings.simplefilter("ignore", lexassoc.UnknownWordWarning)
     for name, (work, runs) in calls.items():
         row(name, duration(call(work, runs)))

@@ -1,6 +1,7 @@
 """From Python's ways of saying things to the native module's."""
 
 import itertools
+import math
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -32,7 +33,10 @@ def paths_or_texts(source: Source) -> list[Path] | Iterator[Any]:
     if isinstance(source, str | os.PathLike):
         return [source]
     if isinstance(source, Mapping) or hasattr(source, "columns"):
-        raise TypeError("the source is a table: pass its column of texts, as in table['text']")
+        raise TypeError(
+            "the source is a table: pass its column of texts, as in table['text'], "
+            "or with `fields` its rows, as in table.to_dict('records')"
+        )
     items: Iterator[Any] = iter(source)
     first = next(items, None)
     items = itertools.chain([first], items)
@@ -63,6 +67,8 @@ def strings(values: Column) -> list[Any]:
     """A column as a list. A lone string is refused, since it would be read as its letters."""
     if isinstance(values, str):
         raise TypeError(f"expected a list of strings, and got the one string {values[:40]!r}")
+    if hasattr(values, "columns"):
+        raise TypeError("expected one column, as in table['word'], and got a table")
     if isinstance(values, list):
         return values
     # NumPy, then pandas and Polars, then Arrow. Each is far quicker than iterating.
@@ -75,12 +81,27 @@ def strings(values: Column) -> list[Any]:
 def conditions(where: Where) -> list[str]:
     """A part of a corpus as a list of ``FIELD=VALUE``."""
     if not isinstance(where, Mapping):
-        return [where] if isinstance(where, str) else list(where or ())
-    several = (list, tuple, set, range)
-    lists = {field: v if isinstance(v, several) else [v] for field, v in where.items()}
+        texts = [] if where is None else _several(where)
+        if not all(isinstance(text, str) for text in texts):
+            raise TypeError("`where` is like 'year=1995..2005', or {'agency': ['nyt', 'afp']}")
+        return texts
+    lists = {field: _several(values) for field, values in where.items()}
     if not all(lists.values()):
         raise ValueError("`where` has a field with no values")
-    return [f"{field}={value}" for field, values in lists.items() for value in values]
+    return [f"{field}={_spelt(value)}" for field, values in lists.items() for value in values]
+
+
+def _several(values: Any) -> list[Any]:
+    return (
+        [values] if isinstance(values, str) or not isinstance(values, Iterable) else strings(values)
+    )
+
+
+def _spelt(value: object) -> str:
+    """A value as a build stores it. A missing one is empty."""
+    if isinstance(value, float) and (value.is_integer() or math.isnan(value)):
+        return "" if math.isnan(value) else str(int(value))
+    return "" if value is None else str(value)
 
 
 def table_of(rows: list[dict[str, Any]], names: Iterable[str]) -> Table:
@@ -92,7 +113,12 @@ def topic_lists(topics: Iterable[str | Iterable[str]]) -> list[list[str]]:
     """Topics as lists of words."""
     if isinstance(topics, str):
         raise TypeError("expected a list of topics, and got one string")
-    return [topic.split() if isinstance(topic, str) else strings(topic) for topic in topics]
+    given = list(topics)
+    if len(given) > 1 and all(
+        isinstance(topic, str) and len(topic.split()) == 1 for topic in given
+    ):
+        raise TypeError("expected a list of topics, and got the words of one. Pass [words]")
+    return [topic.split() if isinstance(topic, str) else strings(topic) for topic in given]
 
 
 def topic_scores(results: list[dict[str, Any]]) -> Floats:

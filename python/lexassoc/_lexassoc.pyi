@@ -40,6 +40,17 @@ def compare(
 def trend(
     model: Model, items: list[str], by: str, per: str | None, part: list[str]
 ) -> tuple[list[_Fields], str]: ...
+def choose_endings(
+    model: Model, stories: _Stories, system: str, scorer: Path | None, lexicon_file: Path | None
+) -> tuple[_Fields, list[int | None]]: ...
+def train_cloze(
+    model: Model,
+    labelled: _Stories,
+    output: Path,
+    unlabelled: Path | None,
+    lexicon_file: Path | None,
+    folds_and_seed: tuple[int, int],
+) -> _Fields: ...
 def run_task(board: Path, stage: str, task: int, memory: int | None, threads: int) -> None: ...
 
 class Options:
@@ -89,15 +100,4 @@ class Model:
     def tightness(self, text: str, scorer: _Scorer) -> _Fields: ...
     def topics(self, topics: list[list[str]], arguments: _Topics) -> list[_Fields]: ...
     def evaluate(self, pairs: Path, columns: list[str], measure: _Measure) -> _Fields: ...
-    def cloze(
-        self, stories: _Stories, system: str, scorer: Path | None, lexicon_file: Path | None
-    ) -> tuple[_Fields, list[int | None]]: ...
-    def train_cloze(
-        self,
-        labelled: _Stories,
-        output: Path,
-        unlabelled: Path | None,
-        lexicon_file: Path | None,
-        folds_and_seed: tuple[int, int],
-    ) -> _Fields: ...
     def csr(self, kind: str, window: tuple[int, str, bool] | None) -> list[npt.NDArray[Any]]: ...

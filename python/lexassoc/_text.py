@@ -38,7 +38,8 @@ class TextQueries:
             "keep_stopwords": keep_stopwords,
         }
         found = _lexassoc.collocates(self._native, item, given, conditions(where))
-        return table_of(found, ("word", "score", "count", "left", "right", "frequency"))
+        names = ["word", "score", "count", "left", "right", "frequency"]
+        return table_of(found, [*names, "measure", "convention", "positions"])
 
     def concordance(
         self,
@@ -78,9 +79,13 @@ class TextQueries:
 
         They are the key words of each side or, given a ``word``, the differences in its company.
         """
+        if not isinstance(other, TextQueries):
+            raise TypeError("`other` must be a model: pass lexassoc.Model(path)")
         parts = (conditions(where) + conditions(where_a), conditions(where) + conditions(where_b))
         found = _lexassoc.compare((self._native, other._native), parts, word, k, keep_stopwords)
-        return table_of(found, ("word", "side", "score", "count_a", "count_b", "log_ratio", "g2"))
+        names = ["word", "side", "score", "count_a", "count_b", "per_million_a", "per_million_b"]
+        names += ["log_ratio", "g2", "conservative_log_ratio"]
+        return table_of(found, names + (["npmi_a", "npmi_b"] if word else []))
 
     def trend(
         self,

@@ -26,7 +26,8 @@ def build(
         source: A path or a list of paths, in any format that the command reads. Or any
             iterable of texts: a string is a document, split into paragraphs as plain text is,
             and a list of tokens is one paragraph. Missing values are passed over. A dict has
-            such a text under ``"text"``, beside the ``fields`` that an index is to keep.
+            such a text under ``"text"``, beside the ``fields`` that an index is to keep. For a
+            DataFrame with fields, pass ``table.to_dict("records")``.
         output: The model's folder.
         client: A Dask client, to build on its workers. They must share the file system, and
             ``source`` must be paths.
@@ -75,16 +76,22 @@ def add_vectors(
     progress: bool = True,
     **settings: object,
 ) -> Model:
-    """Give each known word a vector, and return the model opened anew, which has them.
+    """Give each known word a vector, and return the model. One that is passed has them too.
 
     ``settings`` are ``memory``, ``threads`` and ``tmp``.
     """
     _lexassoc.add_vectors(model, dimensions, seed, settings, progress)
-    return Model(model)
+    if not isinstance(model, Model):
+        return Model(model)
+    model._open()
+    return model
 
 
 def strip(model: Model | Path, output: Path, *, force: bool = False) -> Model:
-    """Copy a model without its index, so that the copy holds none of the corpus's text."""
+    """Copy a model without its index, so that the copy holds none of the corpus's text.
+
+    ``force`` replaces a model at ``output``. If that is the model itself, its index is deleted.
+    """
     _lexassoc.strip(model, output, force)
     return Model(output)
 

@@ -39,9 +39,14 @@ class Model(TextQueries):
 
     def __init__(self, path: Path) -> None:
         self.path = pathlib.Path(path).absolute()
-        self._native = _lexassoc.Model(self.path)
+        self._open()
         #: What the build that returned this model found; empty for a model that was opened.
         self.report: dict[str, Any] = {}
+
+    def _open(self) -> None:
+        self._native = _lexassoc.Model(self.path)
+        for cached in ("info", "words"):
+            vars(self).pop(cached, None)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[pathlib.Path]]:
         return type(self), (self.path,)
@@ -274,7 +279,8 @@ class Model(TextQueries):
     ) -> Floats:
         """Each topic's coherence, from the model's counts or, given a ``window``, from its index.
 
-        The arguments and results are those of `lexassoc.topic_coherence`.
+        Without a ``window`` it counts paragraphs. The other arguments and the results are those
+        of `lexassoc.topic_coherence`.
         """
         arguments = (measure, top, preset, window)
         return topic_scores(self._native.topics(topic_lists(topics), arguments))
@@ -324,7 +330,9 @@ class Model(TextQueries):
         Returns:
             The fields of ``lexassoc cloze --json``, and ``predictions``: 1, 2 or None for each.
         """
-        summary, predictions = self._native.cloze(_stories(stories), system, scorer, lexicon)
+        summary, predictions = _lexassoc.choose_endings(
+            self._native, _stories(stories), system, scorer, lexicon
+        )
         return {**summary, "predictions": predictions}
 
     def train_cloze(
@@ -338,7 +346,9 @@ class Model(TextQueries):
         seed: int = 0,
     ) -> dict[str, Any]:
         """Train a scorer as ``lexassoc cloze-train`` does, and return its cross-validation."""
-        return self._native.train_cloze(_stories(labelled), output, stories, lexicon, (folds, seed))
+        return _lexassoc.train_cloze(
+            self._native, _stories(labelled), output, stories, lexicon, (folds, seed)
+        )
 
     def to_scipy(
         self,
@@ -350,9 +360,9 @@ class Model(TextQueries):
     ) -> Any:
         """The ``pnpmi`` or ``counts`` matrix over `words`, as a symmetric SciPy ``csr_array``.
 
-        Its diagonal is empty. It needs SciPy, and 16 bytes a pair for PNPMI or 24 for counts.
+        It needs SciPy, and 16 bytes a pair for PNPMI or 24 for counts.
         With a ``window`` it has the counts of ``lexassoc export --window``, whose ``weight`` may
-        be ``harmonic``, and which may be ``directed``.
+        be ``harmonic``, and which may be ``directed``. Without one, its diagonal is empty.
         """
         from scipy.sparse import csr_array
 

@@ -14,7 +14,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString};
 
-use crate::columns::is_missing;
+use crate::columns::{cell, is_missing};
 use crate::errors::{named, raise};
 use crate::settings::{Options, merge_options, resources};
 use crate::threads::interruptible;
@@ -106,7 +106,8 @@ fn to_record(item: &Bound<'_, PyAny>, index: usize, read: &ReadOptions) -> PyRes
     };
     let field = |name: &String| {
         let value = get(name)?;
-        Ok((name.clone(), if is_missing(&value)? { String::new() } else { value.to_string() }))
+        // A column of whole numbers with a gap is one of floats, which `cell` spells as they were.
+        Ok((name.clone(), cell(&value).map_or_else(|_| value.to_string(), Into::into)))
     };
     let text = to_text(&get(read.text_field.as_deref().unwrap_or("text"))?, index)?;
     Ok(Text::WithFields(text.into(), read.fields.iter().map(field).collect::<PyResult<_>>()?))

@@ -11,7 +11,9 @@ use pyo3::types::{PyDict, PyFloat, PyInt, PyList, PyString};
 /// Whether an item is one of the ways in which a column says that a value is missing.
 pub fn is_missing(item: &Bound<'_, PyAny>) -> PyResult<bool> {
     let is_nan = item.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan());
-    Ok(item.is_none() || is_nan || item.get_type().name()? == "NAType")
+    Ok(item.is_none()
+        || is_nan
+        || matches!(&*item.get_type().name()?.to_string_lossy(), "NAType" | "NaTType"))
 }
 
 /// A word or a text. A missing one is empty, and what a reader took for a number or a truth value is spelt out.

@@ -35,7 +35,9 @@ pub fn raise<E: Into<lexassoc::Error>>(error: E) -> PyErr {
             }
             ModelError::NoCounts { .. } => python::NoCountsError::new_err(message),
             ModelError::NoIndex { .. } => python::NoIndexError::new_err(message),
-            ModelError::NoVectors { .. } => python::NoVectorsError::new_err(message),
+            ModelError::NoVectors { needed_for, .. } => python::NoVectorsError::new_err(format!(
+                "{needed_for} needs word vectors, and this model has none. Add them: lexassoc.add_vectors(model)"
+            )),
             ModelError::UnknownWord { .. }
             | ModelError::Absent { .. }
             | ModelError::RareWord { .. }

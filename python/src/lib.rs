@@ -1,6 +1,7 @@
 //! The native half of the Python package. It converts values, releases the GIL, and does no more.
 
 mod build;
+mod cloze;
 mod columns;
 mod errors;
 mod model;
@@ -32,6 +33,7 @@ mod _lexassoc {
     use super::{
         as_flags,
         build::{Cluster, add_vectors, build, merge, run_task, strip, topics_from_corpus},
+        cloze::{choose_endings, train_cloze},
         model::Model,
         run_command,
         settings::Options,

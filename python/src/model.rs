@@ -1,10 +1,9 @@
 //! Queries. The Python class of the same name adds defaults, docstrings and pickling.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use lexassoc::building::windows::WindowOptions;
-use lexassoc::cloze::{Lexicon, Method, Scorer, Solver, TrainOptions, TrainingData};
 use lexassoc::columns::{PairColumn, Value};
 use lexassoc::export::{Matrix, Values, temporary_name};
 use lexassoc::{
@@ -22,7 +21,6 @@ use crate::build::{TopicArguments, topic_options};
 use crate::columns::{Columns, cell, check_lengths, owned_cells};
 use crate::errors::{named, noting, raise};
 use crate::pairs::answer_pairs;
-use crate::stories::StorySource;
 use crate::text::{conditions, stop_choice};
 use crate::threads::{abandonable, pool};
 
@@ -39,14 +37,6 @@ type RankingArguments = (Option<String>, f64, f64, Option<u64>, Option<bool>);
 
 /// So little text is scored in an instant, and is not worth another thread.
 const SHORT_TEXT_BYTES: usize = 16 << 10;
-
-fn lexicon(path: Option<PathBuf>) -> lexassoc::Result<Lexicon> {
-    static VADER: OnceLock<Lexicon> = OnceLock::new();
-    path.map_or_else(
-        || Ok(VADER.get_or_init(Lexicon::vader).clone()),
-        |path| Lexicon::read(&path.into()),
-    )
-}
 
 #[pyclass(frozen)]
 pub struct Model {
@@ -404,52 +394,6 @@ impl Model {
             )
         })?;
         Ok(pythonize(py, &result)?)
-    }
-
-    /// The summary, and each story's ending from 1.
-    fn cloze<'py>(
-        &self,
-        py: Python<'py>,
-        stories: StorySource,
-        system: &str,
-        scorer: Option<PathBuf>,
-        lexicon_file: Option<PathBuf>,
-    ) -> Object<'py> {
-        let (system, stories) = (named(system)?, stories.into_stories()?);
-        let (decisions, summary) = self.query(py, move |model, _| {
-            let stories = stories.read()?;
-            match scorer {
-                Some(path) => {
-                    Solver::new(model, Method::Trained(&Scorer::open(path)?))?.run(&stories)
-                }
-                None => Solver::new(model, Method::Rules(system, &lexicon(lexicon_file)?))?
-                    .run(&stories),
-            }
-        })?;
-        let endings: Vec<_> =
-            decisions.iter().map(|decision| decision.ending.map(|index| index + 1)).collect();
-        Ok(pythonize(py, &(summary, endings))?)
-    }
-
-    fn train_cloze<'py>(
-        &self,
-        py: Python<'py>,
-        labelled: StorySource,
-        output: PathBuf,
-        unlabelled: Option<PathBuf>,
-        lexicon_file: Option<PathBuf>,
-        folds_and_seed: (usize, u64),
-    ) -> Object<'py> {
-        let data = TrainingData {
-            labelled: labelled.into_stories()?,
-            unlabelled: unlabelled.into_iter().map(Into::into).collect(),
-            lexicon: lexicon_file.map(Into::into),
-        };
-        let mut options = TrainOptions::default();
-        (options.folds, options.seed) = folds_and_seed;
-        let training = self
-            .query(py, move |model, monitor| data.train_into(model, &output, &options, monitor))?;
-        Ok(pythonize(py, &training)?)
     }
 
     /// The values, columns and row starts of a CSR matrix.

@@ -166,7 +166,7 @@ def test_a_word_from_the_keyboard(screen):
     assert {match.lower() for match in screen.texts("#lines mark")} == {"coffee"}
     screen.find("#neighbours th button").send_keys(Keys.ENTER)
     words = screen.texts("#neighbours td:first-child")
-    assert words == sorted(words)
+    assert words == sorted(words, key=lambda word: word.replace("é", "e"))
     assert screen.download("#neighbours .download").startswith("word,pnpmi,score,count\r\n")
 
 

@@ -155,3 +155,24 @@ def test_times_in_parquet_are_dates(tmp_path, unit):
     settings = {"index": True, "fields": "date", "min_count": 1}
     model = lexassoc.build(tmp_path / "c.parquet", tmp_path / "model", **settings)
     assert model.concordance("cat", where="date=2005..")["left"] == ["new "]
+
+
+def test_fields_and_conditions_from_pandas(tmp_path):
+    dates = pd.to_datetime(["2020-01-01", None, "2021-06-30"])
+    table = pd.DataFrame({"text": ["tea"] * 3, "date": dates, "year": [2020, None, 2021]})
+    settings = {"index": True, "fields": ["date", "year"], "min_count": 1}
+    model = lexassoc.build(table.to_dict("records"), tmp_path / "model", **settings)
+    assert model.trend("tea", by="date", per="year")["value"] == ["2020", "2021", ""]
+    assert model.trend("tea", by="year")["value"] == ["2020", "2021", ""]
+    for years, count in [(table.year.dropna().unique(), 2), (None, 1), (table.year, 3)]:
+        assert list(model.frequency("tea", where={"year": years})["tokens"]) == [count]
+    for slip in (
+        lambda: model.frequency(table[["text"]]),
+        lambda: model.frequency("tea", where=table.year > 2020),
+        lambda: model.topic_coherence(["tea", "milk"]),
+    ):
+        with pytest.raises(TypeError):
+            slip()
+    assert "dimensions" not in model.info
+    lexassoc.add_vectors(model, 2)
+    assert model.info["dimensions"] == 2

@@ -43,9 +43,15 @@ fn words_of_one_subject_are_alike_even_if_they_never_meet() {
         };
         let (unseen, apart) = (scores("s0w1"), scores("s1w1"));
         assert_eq!(unseen["pnpmi"], 0.0);
+        let gap = unseen["cosine"].as_f64().unwrap() - apart["cosine"].as_f64().unwrap();
+        assert!(gap > 0.5, "{unseen} {apart}");
+        let nearest = sandbox.json_lines("similar m s0w0 -k 99");
+        let place = |is_wanted: fn(&str) -> bool| {
+            nearest.iter().position(|near| is_wanted(near["word"].as_str().unwrap())).unwrap()
+        };
         assert!(
-            unseen["cosine"].as_f64() > Some(0.6) && apart["cosine"].as_f64() < Some(0.4),
-            "{unseen} {apart}"
+            place(|word| word == "s0w1")
+                < place(|word| word.starts_with('s') && !word.starts_with("s0"))
         );
         assert!(unseen["relatedness"].as_f64() > apart["relatedness"].as_f64());
         assert_eq!(scores("zebra")["cosine"], Value::Null);

@@ -44,7 +44,7 @@ pub(super) struct Cell {
     pub weight: f32,
 }
 
-/// A row of [`Cell`]s for each known word.
+/// A row of [`Cell`]s for each known word, by rising column.
 pub(super) struct Contexts {
     pub file: RowFile,
     pub columns: usize,
@@ -95,12 +95,11 @@ pub(super) fn write(job: &Job, model: &Model, seed: u32, scratch: &Scratch) -> R
 
 fn put_rows(ids: Range<u32>, rows: &[Vec<Cell>], out: &mut RowBuffer) {
     for (id, cells) in ids.zip(rows) {
-        out.data.extend_from_slice(bytemuck::cast_slice(cells));
-        if id < WIDE_WORDS {
-            out.data.extend_from_slice(bytemuck::bytes_of(&Cell {
-                column: id as u16,
-                weight: OWN_WEIGHT,
-            }));
+        let own = (id < WIDE_WORDS).then_some(Cell { column: id as u16, weight: OWN_WEIGHT });
+        let (before, after) =
+            cells.split_at(cells.partition_point(|cell| u32::from(cell.column) < id));
+        for cells in [before, own.as_slice(), after] {
+            out.data.extend_from_slice(bytemuck::cast_slice(cells));
         }
         out.end_row();
     }

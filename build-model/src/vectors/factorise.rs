@@ -1,7 +1,7 @@
 //! A truncated SVD of the contexts, by iterating a random subspace.
 //!
 //! The sparse products go by *panels*: a few dimensions of every column, which stay in the cache
-//! while all rows pass. A thread takes whole panels, and the dense steps run on one, so no sum
+//! while many rows pass. A thread takes whole panels, and the dense steps run on one, so no sum
 //! depends on the number of threads.
 
 use std::ops::Range;
@@ -219,38 +219,62 @@ fn cells(rows: &RowBuffer, id: u32) -> &[Cell] {
     bytemuck::try_cast_slice(rows.get(id).unwrap_or_default()).unwrap_or_default()
 }
 
+/// Calls `visit` with each row's number in the block and some of its cells, until it has had them
+/// all in order. It goes by tiles of columns, since a whole panel would not stay in a core's own cache.
 #[inline(always)]
-fn row_times(cells: &[Cell], panel: &[Lanes]) -> Lanes {
-    let mut sum = [0.0; PANEL];
-    for &Cell { column, weight } in cells {
-        sum.iter_mut()
-            .zip(&panel[usize::from(column)].0)
-            .for_each(|(sum, value)| *sum += weight * value);
+fn for_each_tile(rows: &RowBuffer, columns: usize, mut visit: impl FnMut(usize, &[Cell])) {
+    /// Half a megabyte of a panel.
+    const TILE_COLUMNS: usize = 4096;
+    let mut rests: Vec<_> = rows.ids().map(|id| cells(rows, id)).collect();
+    for start in (0..columns).step_by(TILE_COLUMNS) {
+        let end = if start + TILE_COLUMNS < columns { start + TILE_COLUMNS } else { usize::MAX };
+        for (row, rest) in rests.iter_mut().enumerate() {
+            let (tile, later) =
+                rest.split_at(rest.partition_point(|cell| usize::from(cell.column) < end));
+            visit(row, tile);
+            *rest = later;
+        }
     }
-    Lanes(sum)
 }
 
 /// Each row times the panel.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn gather(rows: &RowBuffer, panel: &[Lanes]) -> Vec<Lanes> {
-    let mut products = Vec::with_capacity(rows.ids().len());
-    for id in rows.ids() {
-        products.push(row_times(cells(rows, id), panel));
-    }
+    let mut products = vec![Lanes::default(); rows.ids().len()];
+    for_each_tile(
+        rows,
+        panel.len(),
+        #[inline(always)]
+        |row, cells| {
+            let mut sum = products[row].0;
+            for &Cell { column, weight } in cells {
+                sum.iter_mut()
+                    .zip(&panel[usize::from(column)].0)
+                    .for_each(|(sum, value)| *sum += weight * value);
+            }
+            products[row].0 = sum;
+        },
+    );
     products
 }
 
 /// Adds each of those products to the `image` of the row's own columns.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 fn scatter(rows: &RowBuffer, weights: &[f32], panel: &[Lanes], image: &mut [Lanes]) {
-    for id in rows.ids() {
-        let product = row_times(cells(rows, id), panel).0.map(|value| value * weights[id as usize]);
-        for &Cell { column, weight } in cells(rows, id) {
-            image[usize::from(column)]
-                .0
-                .iter_mut()
-                .zip(&product)
-                .for_each(|(sum, value)| *sum += weight * value);
-        }
-    }
+    let (products, weights) = (gather(rows, panel), &weights[rows.ids().start as usize..]);
+    for_each_tile(
+        rows,
+        panel.len(),
+        #[inline(always)]
+        |row, cells| {
+            let product = products[row].0.map(|value| value * weights[row]);
+            for &Cell { column, weight } in cells {
+                image[usize::from(column)]
+                    .0
+                    .iter_mut()
+                    .zip(&product)
+                    .for_each(|(sum, value)| *sum += weight * value);
+            }
+        },
+    );
 }

@@ -152,7 +152,10 @@ impl Grouping<'_> {
         let mut values: Vec<_> =
             self.groups.iter().map(|group| group.value).filter(|value| !value.is_empty()).collect();
         values.sort_unstable();
-        let mut list = values[..values.len().min(LISTED)].join(", ");
+        let quoted = |value: &&str| {
+            if value.contains(',') { format!("{value:?}") } else { value.to_string() }
+        };
+        let mut list = Vec::from_iter(values.iter().take(LISTED).map(quoted)).join(", ");
         if values.len() > LISTED {
             list +=
                 &format!(" and {} more, up to {}", values.len() - LISTED, values[values.len() - 1]);
