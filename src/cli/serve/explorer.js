@@ -10,9 +10,10 @@ async function complete(field) {
   const last = typed.split(/[ |]/).at(-1) ?? "";
   const page = new URLSearchParams(location.search);
   const query = new URLSearchParams({ word: last, model: page.get("model") ?? "" });
-  const response = last ? await fetch(`/api/complete?${query}`) : undefined;
+  const ask = () => fetch(`/api/complete?${query}`).then((reply) => (reply.ok ? reply.json() : []));
+  // Leaving the page breaks a request off, and then there is nothing to offer.
   /** @type {string[]} */
-  const words = response?.ok ? await response.json() : [];
+  const words = last ? await ask().catch(() => []) : [];
   // An answer may come after that for a later key.
   if (field.value === typed) {
     const before = typed.slice(0, typed.length - last.length);
