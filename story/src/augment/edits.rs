@@ -14,7 +14,7 @@ type Class = (PartOfSpeech, bool);
 
 pub(super) struct Editor<'a> {
     stories: &'a [Story],
-    stop_words: StopWords,
+    pub stop_words: StopWords,
 }
 
 impl<'a> Editor<'a> {
@@ -44,7 +44,8 @@ impl<'a> Editor<'a> {
             }
             Fault::Substituted => {
                 for &at in places.iter().take(2) {
-                    sentences[at] = self.replace_word(&sentences[at], random);
+                    let donor = |random: &mut Rng| self.any_sentence(random.usize(..5), random);
+                    sentences[at] = self.replace_word(&sentences[at], random, donor);
                 }
             }
             Fault::Swapped | Fault::Hard | Fault::Generated => {}
@@ -75,11 +76,16 @@ impl<'a> Editor<'a> {
         classified.collect()
     }
 
-    /// Puts a word of the same class, from another story, in the place of one.
-    fn replace_word(&self, sentence: &str, random: &mut Rng) -> String {
+    /// Puts a word of the same class, from a sentence that `donor` gives, in the place of one.
+    pub fn replace_word<'d>(
+        &self,
+        sentence: &str,
+        random: &mut Rng,
+        donor: impl Fn(&mut Rng) -> &'d str,
+    ) -> String {
         let replaced = random.choice(self.content(sentence)).and_then(|(start, word, class)| {
             let (_, other, _) = (0..50).find_map(|_| {
-                let found = self.content(self.any_sentence(random.usize(..5), random));
+                let found = self.content(donor(random));
                 random.choice(found).filter(|other| other.2 == class)
             })?;
             Some([&sentence[..start], other, &sentence[start + word.len()..]].concat())

@@ -2,12 +2,15 @@
 
 mod edits;
 mod generated;
+mod mixed;
+mod related;
 mod swaps;
 
 use anyhow::{Result, bail};
 use fastrand::Rng;
 use lexassoc::Model;
 use lexassoc::files::named_enum;
+pub use mixed::with_mixed_faults;
 
 use crate::pretrained::Pretrained;
 use crate::progress::Progress;

@@ -1,3 +1,4 @@
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -7,6 +8,7 @@ use lexassoc::cli::{OutputFlags, print};
 use lexassoc::cloze::Lexicon;
 
 use super::flags::{HeldOutFlag, LongFlag, Reading};
+use crate::augment::with_mixed_faults;
 use crate::commonsense::{Commonsense, Embedder};
 use crate::emotions::Emotions;
 use crate::folder::{Folder, Kind};
@@ -19,17 +21,27 @@ use crate::scorer::{Part, Readers, ScorerTraining, Sources, Training};
 #[derive(Debug, Args)]
 #[command(after_help = "Examples:
   lexassoc-story train cloze.csv -o scorer
+  lexassoc-story train cloze.csv -o metric --spoil rocstories.csv --epochs 2 --frozen-layers 4
   lexassoc-story train cloze.csv -o quick --encoder sentence-transformers/all-MiniLM-L6-v2
   lexassoc-story train cloze.csv -o full --emotions e --commonsense c --model m --sentiment")]
 pub struct Train {
     /// Story Cloze stories with answers, or labelled stories such as `augment` writes
-    #[arg(required = true)]
+    #[arg(required_unless_present = "spoil")]
     stories: Vec<PathBuf>,
     #[command(flatten)]
     output: Output,
+    /// Also train on these good stories, and on a version of each with up to four faults
+    #[arg(long, value_name = "FILE")]
+    spoil: Vec<PathBuf>,
+    /// The most stories to spoil. Each is seen once, whatever --epochs is
+    #[arg(long, value_name = "N", default_value = "4000", requires = "spoil")]
+    spoilt: NonZeroUsize,
     /// A BERT or RoBERTa model on the Hugging Face Hub, a folder with one, or none
     #[arg(long, value_name = "NAME", default_value = ROBERTA)]
     encoder: String,
+    /// Leave the encoder's embeddings and lowest layers as they are, which is faster
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    frozen_layers: usize,
     /// Add emotions, with this folder from `emotions-train`
     #[arg(long, value_name = "DIR")]
     emotions: Option<PathBuf>,
@@ -69,11 +81,16 @@ pub struct Train {
 impl Train {
     pub fn run(self, progress: Progress) -> Result<()> {
         self.output.check()?;
-        let stories = self.reading.all(&self.stories)?;
+        let mut stories = self.reading.all(&self.stories)?;
+        if !self.spoil.is_empty() {
+            let good = self.reading.good(&self.spoil)?;
+            stories.extend(with_mixed_faults(&good, self.spoilt.get(), self.schedule.seed)?);
+        }
         let training = Training {
             readers: &self.readers(progress)?,
             schedule: &self.schedule,
             held_out: self.held_out.held_out,
+            frozen_layers: self.frozen_layers,
             control: !self.no_control,
             ablation: self.ablation,
             long: self.long.long_stories,

@@ -22,6 +22,14 @@ pub fn binary_cross_entropy(
     Ok(cross_entropy(&both, truths.into_iter().map(u32::from).collect())?.mean_all()?)
 }
 
+/// The mean loss of logits that should each give a probability of yes.
+pub fn graded_cross_entropy(logits: &Tensor, targets: Vec<f32>) -> Result<Tensor> {
+    // The loss is linear in the target, and is less by the logit for a yes than for a no.
+    let if_no = binary_cross_entropy(logits, vec![false; targets.len()])?;
+    let targets = Tensor::from_vec(targets, logits.shape(), logits.device())?;
+    Ok((if_no - (logits * targets)?.mean_all()?)?)
+}
+
 /// The probability of yes.
 pub fn sigmoid(logit: f32) -> f64 {
     (1.0 + f64::from(-logit).exp()).recip()

@@ -22,7 +22,7 @@ pub use dropout::Dropout;
 pub use gelu::Gelu;
 pub use kernel::read;
 pub use linear::Linear;
-pub use loss::{binary_cross_entropy, cross_entropy, sigmoid};
+pub use loss::{binary_cross_entropy, cross_entropy, graded_cross_entropy, sigmoid};
 pub use norm::LayerNorm;
 pub use vector::{dot, log_sum_exp, softmax};
 pub use weights::{Fill, Tensors, Weights, decode, encode, matrix, select};

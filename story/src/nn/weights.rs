@@ -1,6 +1,6 @@
 //! A network's parameters, by name.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, bail, ensure};
 use candle_core::backprop::GradStore;
@@ -52,6 +52,8 @@ pub(super) struct Parameter {
 #[derive(Debug)]
 pub struct Weights {
     stored: Tensors,
+    /// Those of them that training leaves alone.
+    fixed: BTreeSet<String>,
     /// Present in training.
     random: Option<Rng>,
     pub(super) parameters: Vec<Parameter>,
@@ -60,12 +62,17 @@ pub struct Weights {
 impl Weights {
     /// For a network that only answers.
     pub fn frozen(stored: &Tensors) -> Self {
-        Self { stored: stored.clone(), random: None, parameters: Vec::new() }
+        Self { stored: stored.clone(), fixed: [].into(), random: None, parameters: Vec::new() }
     }
 
     /// For a network to train. It gets copies, so `stored` stays as it is.
     pub fn trainable(stored: &Tensors, seed: u64) -> Self {
         Self { random: Some(Rng::with_seed(seed)), ..Self::frozen(stored) }
+    }
+
+    /// Keeps these out of training. They are no parameters, so [`Self::tensors`] lacks them.
+    pub fn fixing(self, fixed: &Tensors) -> Self {
+        Self { fixed: fixed.keys().cloned().collect(), ..self }
     }
 
     /// A parameter. Each is asked for once.
@@ -80,7 +87,7 @@ impl Weights {
             }
             _ => self.constant(name, shape)?,
         };
-        if self.random.is_none() {
+        if self.random.is_none() || self.fixed.contains(name) {
             return Ok(tensor);
         }
         let value = Var::from_tensor(&tensor)?;

@@ -8,7 +8,7 @@ use tokenizers::{PostProcessor, TruncationDirection};
 
 use super::transformer::Transformer;
 use super::{Config, Pretrained};
-use crate::nn::{Weights, matrix};
+use crate::nn::{Tensors, Weights, matrix};
 
 named_enum! {
     /// What to do with a story that is longer than an encoder's window.
@@ -42,6 +42,20 @@ pub struct Encoded {
 }
 
 impl Pretrained {
+    /// The tensors of the first `count` layers and, if there is one, of the embeddings below them.
+    pub fn lower_layers(&self, count: usize) -> Result<Tensors> {
+        let layers = self.config.layers;
+        ensure!(
+            count < layers,
+            "the encoder has {layers} layers. Give --frozen-layers a smaller number"
+        );
+        let mut starts = Vec::from_iter((0..count).map(|layer| format!("encoder.layer.{layer}.")));
+        starts.extend((count > 0).then(|| "embeddings.".into()));
+        let mut lower = self.tensors.clone();
+        lower.retain(|name, _| starts.iter().any(|start| name.starts_with(start)));
+        Ok(lower)
+    }
+
     /// One text, or a pair with `context` first.
     pub fn encode(&self, context: Option<&str>, text: &str, long: LongStories) -> Result<Encoded> {
         let encode = |text| self.tokeniser.encode_fast(text, false).map_err(|e| anyhow!(e));

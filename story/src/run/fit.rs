@@ -45,6 +45,13 @@ pub struct Course<'a> {
     pub batch: usize,
 }
 
+impl Schedule {
+    /// The passes over the data, and a schedule of one pass for a caller that repeats it itself.
+    pub fn unrolled(&self) -> (usize, Self) {
+        (self.epochs.into(), Self { epochs: 1, ..self.clone() })
+    }
+}
+
 impl Run<'_> {
     /// Trains `weights`. `loss` is the mean over the examples with the indexes that it is given.
     ///

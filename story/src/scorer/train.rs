@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::network::{Inputs, Network};
 use super::{CONTROL, Evaluation, Part, Readers, SEEN};
 use crate::folder::Kind;
-use crate::nn::{self, Tensors, Weights, binary_cross_entropy, select};
+use crate::nn::{self, Tensors, Weights, binary_cross_entropy, graded_cross_entropy, select};
 use crate::pretrained::{LongStories, report_cut};
 use crate::progress::Progress;
 use crate::run::{Course, Output, Run, Schedule};
@@ -20,12 +20,18 @@ const MAX_VERSIONS: usize = 8;
 /// The sets of versions in each step.
 const BATCH: usize = 16;
 
+/// What each fault leaves of the probability that a spoilt story is taught. Were every such story
+/// taught 0, most machine-written ones would score near 0, the better with the worse.
+const LEFT_BY_FAULT: f32 = 1.0 / 3.0;
+
 /// What to train.
 #[derive(Debug)]
 pub struct Training<'a> {
     pub readers: &'a Readers,
     pub schedule: &'a Schedule,
     pub held_out: f64,
+    /// The encoder's lowest layers that stay as they are.
+    pub frozen_layers: usize,
     pub control: bool,
     pub ablation: bool,
     pub long: LongStories,
@@ -58,6 +64,8 @@ pub struct Variant {
 struct Data<'a> {
     stories: &'a [Story],
     inputs: &'a Inputs,
+    /// The encoder's tensors that are not trained.
+    frozen: Tensors,
     trained: usize,
     held: usize,
 }
@@ -86,14 +94,21 @@ impl Training<'_> {
         }
         let inputs = self.readers.encode(&all, self.long)?;
 
-        let told: Vec<_> = all.iter().map(|s| (&s.sentences, &s.source, s.coherent)).collect();
-        let pretrained = self.readers.encoder.as_ref().map(|encoder| encoder.checksum());
+        let encoder = self.readers.encoder.as_ref();
+        let frozen = encoder
+            .map(|encoder| encoder.lower_layers(self.frozen_layers))
+            .transpose()?
+            .unwrap_or_default();
+
+        let told: Vec<_> =
+            all.iter().map(|s| (&s.sentences, &s.source, s.coherent, s.faults)).collect();
+        let pretrained = encoder.map(|encoder| (encoder.checksum(), self.frozen_layers));
         let settings = (format!("{:?}", self.schedule), trained, self.readers.files(&[].into())?);
         let run = Run::start(output, (told, pretrained, settings), self.progress)?;
         let features = || self.readers.sources.features(&all, self.long, self.progress);
         let inputs = Inputs { features: run.stage("features", features)?, ..inputs };
         report_cut(inputs.cut(stories.len())?.into_iter().filter(|&cut| cut).count());
-        let data = Data { stories: &all, inputs: &inputs, trained, held: held.len() };
+        let data = Data { stories: &all, inputs: &inputs, frozen, trained, held: held.len() };
 
         let parts = self.readers.parts();
         let (weights, logits) = self.fit(&run, "the scorer", &parts, &data, 0)?;
@@ -122,7 +137,7 @@ impl Training<'_> {
         run: &Run,
         name: &str,
         parts: &[Part],
-        &Data { stories, inputs, trained, held }: &Data,
+        &Data { stories, inputs, ref frozen, trained, held }: &Data,
         first: usize,
     ) -> Result<(Tensors, Vec<f32>)> {
         let encoder = self.readers.encoder.as_ref().filter(|_| parts.contains(&Part::Encoder));
@@ -132,24 +147,36 @@ impl Training<'_> {
         start.extend(scaling.clone());
         // An encoder that is a scorer's folder brings a head, which may have other parts.
         start.retain(|name, _| !name.starts_with("head."));
-        let mut weights = Weights::trainable(&start, self.schedule.seed);
+        let mut weights = Weights::trainable(&start, self.schedule.seed).fixing(frozen);
         let network = Network::new(parts, encoder, inputs, &mut weights)?;
 
         let groups = groups(&stories[..trained]);
-        let sets: Vec<_> = groups.iter().flat_map(|group| group.chunks(MAX_VERSIONS)).collect();
+        let mut sets: Vec<_> = groups.iter().flat_map(|group| group.chunks(MAX_VERSIONS)).collect();
+        // Spoilt stories cost nothing to make, and a new one teaches more than one seen before. So
+        // each is seen once, among all the passes over the others.
+        let is_spoilt = |set: &&[usize]| set.iter().all(|&index| stories[index].faults.is_some());
+        let mut schedule = self.schedule.clone();
+        if sets.iter().any(is_spoilt) {
+            let (spoilt, labelled): (Vec<_>, Vec<_>) = sets.into_iter().partition(is_spoilt);
+            let epochs;
+            (epochs, schedule) = schedule.unrolled();
+            sets = [spoilt, labelled.repeat(epochs)].concat();
+        }
         let size = |set: &&[usize]| match encoder {
             Some(_) => set.iter().map(|index| inputs.tokens(first + index)).sum(),
             None => set.len(),
         };
         let learning_rate = encoder.map_or(0.0, |encoder| encoder.config.learning_rate());
         let sizes = sets.iter().map(size).collect();
-        let plan = Course { name, schedule: self.schedule, learning_rate, sizes, batch: BATCH };
+        let plan = Course { name, schedule: &schedule, learning_rate, sizes, batch: BATCH };
         let mut tensors = run.fit(plan, weights, |batch, noise| {
             let batch: Vec<_> =
                 batch.iter().flat_map(|&set| sets[set]).map(|i| first + i).collect();
             let logits = network.logits(inputs, &batch, Some(noise))?;
-            let truths = batch.iter().map(|&index| stories[index].coherent == Some(true));
-            let single = binary_cross_entropy(&logits, truths)?;
+            let single = graded_cross_entropy(
+                &logits,
+                batch.iter().map(|&i| target(&stories[i])).collect(),
+            )?;
             // Comparing two versions of a story shows the encoder what matters.
             let pairs = rivals(stories, batch.iter().copied());
             if pairs.is_empty() {
@@ -160,9 +187,18 @@ impl Training<'_> {
             Ok(((single + choice)? / 2.0)?)
         })?;
         tensors.append(&mut scaling);
+        tensors.extend(encoder.into_iter().flat_map(|_| frozen.clone()));
         let network = Network::new(parts, encoder, inputs, &mut Weights::frozen(&tensors))?;
         let logits = network.predict(inputs, &listed(trained..trained + held), self.progress)?;
         Ok((tensors, logits))
+    }
+}
+
+/// The probability that a story is taught.
+fn target(story: &Story) -> f32 {
+    match story.faults {
+        Some(faults) => LEFT_BY_FAULT.powi(faults.into()),
+        None => f32::from(story.coherent == Some(true)),
     }
 }
 

@@ -35,6 +35,8 @@ pub struct Story {
     pub coherent: Option<bool>,
     /// How it was spoilt.
     pub kind: Option<String>,
+    /// How many faults `train --spoil` put into it. The originals of those stories have 0.
+    pub faults: Option<u8>,
     /// What people made of it; higher is better.
     pub rating: Option<f64>,
     pub place: Origin,

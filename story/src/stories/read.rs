@@ -274,7 +274,17 @@ fn stories(file: &TextFile, rows: Vec<Told>) -> Result<Vec<Story>> {
             (true, length) => sentences[..length - 1].join(" "),
         };
         let kind = Some(kind).filter(|kind| !kind.is_empty());
-        stories.push(Story { id, sentences, source, coherent, kind, rating, place, own_cells });
+        stories.push(Story {
+            id,
+            sentences,
+            source,
+            coherent,
+            kind,
+            faults: None,
+            rating,
+            place,
+            own_cells,
+        });
     }
     Ok(stories)
 }

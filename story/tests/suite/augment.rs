@@ -72,3 +72,52 @@ fn the_versions_of_a_story_keep_their_source_and_their_endings() {
     assert_eq!(Vec::from_iter(bad.iter().map(|row| &row["source_id"])), [1, 1, 3]);
     assert_eq!([&bad[0]["ending"], &bad[1]["ending"]], ["We hid."; 2]);
 }
+
+#[test]
+fn one_training_learns_from_labels_and_from_spoilt_stories() {
+    let sandbox = Sandbox::tiny();
+    let good = |number: usize| {
+        let [a, b, c] = [1, 4, 16].map(|step| ["cat", "dog", "kite", "cake"][number / step % 4]);
+        format!("Bo lost a {a}. It was the {b}. Bo ran to the {c} {number}. Ann fell.\n")
+    };
+    sandbox.write("more.txt", (0..400).map(good).collect::<String>());
+    let line = format!(
+        "train cloze.csv --spoil more.txt --spoilt 300 --encoder bert --held-out 0.25 {LEARN}"
+    );
+    let report = &sandbox.checked(&format!("{line} -o metric"))[0];
+    assert_eq!(
+        report["stories"].as_u64().unwrap() + report["held_out"]["stories"].as_u64().unwrap(),
+        2 * (128 + 300)
+    );
+    let kinds = report["held_out"]["kinds"].as_object().unwrap();
+    assert_eq!(Vec::from_iter(kinds.keys()), ["1 fault", "2 faults", "3 faults", "4 faults"]);
+    assert_above(&report["held_out"]["choice"]["accuracy"], 0.6);
+    assert_above(&sandbox.json("cloze metric cloze.csv")["accuracy"], 0.9);
+
+    sandbox.write("short.txt", "Ann ran.\nBo fell.\n");
+    sandbox.fails("train --spoil short.txt -o other --encoder bert", &["two sentences"]);
+}
+
+#[test]
+fn frozen_layers_are_stored_as_they_were() {
+    let sandbox = Sandbox::tiny();
+    let line = "train cloze.csv --encoder bert --epochs 1 --frozen-layers";
+    let tensors = |seed: u64| {
+        sandbox.ok(&format!("{line} 1 --seed {seed} -o scorer --force"));
+        candle_core::safetensors::load(
+            sandbox.path("scorer/model.safetensors"),
+            &candle_core::Device::Cpu,
+        )
+        .unwrap()
+    };
+    let [first, second] = [0, 1].map(tensors);
+    for (name, tensor) in &first {
+        let [a, b] =
+            [tensor, &second[name]].map(|t| t.flatten_all().unwrap().to_vec1::<f32>().unwrap());
+        let is_frozen = name.starts_with("embeddings.") || name.starts_with("encoder.layer.0.");
+        // A bias of the keys moves all of a query's scores alike, and so has no gradient.
+        assert!((a == b) == is_frozen || name.ends_with("key.bias"), "{name}");
+    }
+    assert_eq!(sandbox.probabilities("scorer good.txt").len(), 128);
+    sandbox.fails(&format!("{line} 2 -o other"), &["has 2 layers", "--frozen-layers"]);
+}

@@ -96,6 +96,11 @@ fn the_full_model_needs_only_its_folder_and_its_association_model() {
     sandbox.ok("infer-train tuples.tsv -o c --generator gpt2 --epochs 1");
     let parts = "--encoder roberta --emotions e --commonsense c --model model --sentiment";
     sandbox.ok(&format!("train cloze.csv -o words {parts} --word-vectors vectors.txt --epochs 1"));
+    sandbox.write("foreign.txt", "2 2\nnass 1 0\nfroh 0 1\n");
+    sandbox.fails(
+        &format!("train cloze.csv -o none {parts} --word-vectors foreign.txt"),
+        &["no word of any inference"],
+    );
     let report = &sandbox
         .checked(&format!("train cloze.csv -o full {parts} --embedder bert --ablation --epochs 4"))
         [0];
