@@ -43,7 +43,7 @@ schemas:
 
 # The tests' fuzzers, for far longer and from a fresh seed.
 fuzz:
-	FUZZ_ROUNDS=$(or $(ROUNDS),100000) FUZZ_SEED=$$(date +%s) $(CARGO_TEST) --test suite fuzz::
+	FUZZ_ROUNDS=$(or $(ROUNDS),100000) FUZZ_SEED=$$(date +%s) $(CARGO_TEST) -- fuzz:: a_damaged_block
 
 # make bench [CORPUS=file] [PEER='command {corpus} {output}'] [ONLY='build queries ...']
 bench: binary $(VENV)/ready

@@ -1,6 +1,9 @@
 //! A text as its content words.
 
-use lexassoc_model::WordId;
+use std::ops::Range;
+
+use lexassoc_model::text::Tokens;
+use lexassoc_model::{ContentWords, Result, WordId};
 
 /// The content words of a text.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -23,18 +26,23 @@ pub(crate) struct OpenBag {
 }
 
 impl OpenBag {
-    pub fn reserve(&mut self, tokens: usize) {
-        self.bag.ids.reserve(tokens);
-    }
-
-    #[inline]
-    pub fn add(&mut self, token: &str, id: Option<WordId>) {
-        self.bag.tokens += 1;
-        match id {
-            Some(id) => self.bag.ids.push(id),
-            None if self.listed_unknown.insert(token.into()) => self.bag.unknown.push(token.into()),
-            None => {}
-        }
+    /// Adds the content words in a `range` of `tokens`.
+    pub fn fill(
+        &mut self,
+        words: &mut ContentWords,
+        tokens: &Tokens,
+        range: Range<usize>,
+    ) -> Result<()> {
+        let (Self { bag, listed_unknown }, mut unknown_tokens) = (self, 0);
+        let known_before = bag.ids.len();
+        words.find(tokens, range, &mut bag.ids, |token| {
+            unknown_tokens += 1;
+            if listed_unknown.insert(token.into()) {
+                bag.unknown.push(token.into());
+            }
+        })?;
+        bag.tokens += (bag.ids.len() - known_before) as u64 + unknown_tokens;
+        Ok(())
     }
 
     pub fn close(self) -> Bag {

@@ -3,7 +3,7 @@
 use hashbrown::HashSet;
 use lexassoc_model::measures::relatedness;
 use lexassoc_model::text::{StopWords, Tokens};
-use lexassoc_model::{MeasureKind, Model, Resolver, Vectors, WordId};
+use lexassoc_model::{ContentWords, MeasureKind, Model, Vectors, WordId, keep_best};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -44,8 +44,7 @@ pub struct Contribution {
 /// Scores texts with a model. It remembers the words that it has met, so keep one for each thread.
 #[derive(Debug)]
 pub struct TextScorer<'a> {
-    resolver: Resolver<'a>,
-    stop_words: StopWords,
+    pub(crate) words: ContentWords<'a>,
     tokens: Tokens,
     measure: MeasureKind,
     /// They are there if the measure needs them.
@@ -61,7 +60,7 @@ impl<'a> TextScorer<'a> {
     /// A scorer with another stop list.
     pub fn with_stop_words(model: &'a Model, stop_words: StopWords) -> Self {
         let (tokens, measure) = Default::default();
-        Self { resolver: Resolver::new(model), stop_words, tokens, measure, vectors: None }
+        Self { words: ContentWords::new(model, stop_words), tokens, measure, vectors: None }
     }
 
     /// The same under `pnpmi`, `cosine` or `relatedness`. The last two score words that never met.
@@ -81,38 +80,23 @@ impl<'a> TextScorer<'a> {
         Self {
             measure: self.measure,
             vectors: self.vectors,
-            ..Self::with_stop_words(self.model(), self.stop_words.clone())
+            ..Self::with_stop_words(self.model(), self.words.stop_words().clone())
         }
     }
 
     /// The model.
     pub fn model(&self) -> &'a Model {
-        self.resolver.model()
+        self.words.model()
     }
 
     /// The content words of `text`.
     pub fn bag(&mut self, text: &str) -> Result<Bag> {
         let (tokeniser, mut bag) = (self.model().tokeniser(), OpenBag::default());
-        let mut tokens = std::mem::take(&mut self.tokens);
         for piece in tokeniser.pieces(text) {
-            tokeniser.tokenise(piece, &mut tokens);
-            self.fill(&mut bag, tokens.iter())?;
+            tokeniser.tokenise(piece, &mut self.tokens);
+            bag.fill(&mut self.words, &self.tokens, 0..self.tokens.len())?;
         }
-        self.tokens = tokens;
         Ok(bag.close())
-    }
-
-    /// Adds the content words among `tokens`.
-    pub(crate) fn fill<'t>(
-        &mut self,
-        bag: &mut OpenBag,
-        tokens: impl Iterator<Item = &'t str>,
-    ) -> Result<()> {
-        let content: Vec<_> = tokens.filter(|token| !self.stop_words.contains(token)).collect();
-        let terms = self.resolver.terms(&content)?;
-        bag.reserve(content.len());
-        content.into_iter().zip(terms).for_each(|(token, term)| bag.add(token, term.known()));
-        Ok(())
     }
 
     /// The cohesion of two texts.
@@ -159,10 +143,9 @@ impl<'a> TextScorer<'a> {
         let rank = |links: &mut Vec<(usize, usize, f64)>| {
             let adds =
                 |&(i, j, pnpmi): &(usize, usize, f64)| pnpmi * (a.repeats[i] * b.repeats[j]) as f64;
-            links.sort_unstable_by(|x, y| {
+            keep_best(links, k, |x, y| {
                 adds(y).total_cmp(&adds(x)).then((x.0, x.1).cmp(&(y.0, y.1)))
             });
-            links.truncate(k);
         };
         self.for_each_link(a, b, |i, j, score| {
             links.extend(wanted(i, j).then_some((i, j, score)));

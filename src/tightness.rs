@@ -112,9 +112,8 @@ impl<'s, 'm> Tally<'s, 'm> {
 
 impl Consumer for Tally<'_, '_> {
     fn words(&mut self, tokens: &Tokens, range: Range<usize>) -> Result<(), Problem> {
-        let words = tokens.iter().skip(range.start).take(range.len());
-        let filled = self.scorer.fill(&mut self.sentence, words);
-        self.stop_on(filled)
+        let filled = self.sentence.fill(&mut self.scorer.words, tokens, range);
+        self.stop_on(filled.map_err(Into::into))
     }
 
     fn end_unit(&mut self) -> Result<(), Problem> {

@@ -6,6 +6,7 @@ use sysinfo::System;
 
 use crate::Resources;
 use lexassoc_corpus::Limits;
+use lexassoc_files::decode::Helpers;
 use lexassoc_files::{Error, Result};
 
 const MIB: u64 = 1 << 20;
@@ -63,7 +64,8 @@ impl Budget {
         (self.bytes / self.threads as u64 * percent / 100) as usize
     }
 
-    /// Reading: three eighths for decoders, and a quarter for records and their decoded copies.
+    /// Reading: three eighths for decoders, an eighth for what they decompress ahead, and a quarter for
+    /// records and their decoded copies. No format needs all of these.
     pub fn limits(&self) -> Limits {
         // Enough for `zstd --ultra -22` and `xz -9`.
         const LARGE_WINDOW_BYTES: u64 = 128 * MIB;
@@ -71,7 +73,7 @@ impl Budget {
         let pool = (self.bytes * 3 / 8).max(MIN_WINDOW_BYTES);
         let windows = (pool / LARGE_WINDOW_BYTES).clamp(1, self.threads as u64);
         Limits {
-            threads: self.threads(),
+            helpers: Helpers { threads: self.threads, bytes: self.bytes / 8 },
             record_bytes: self.per_thread(8).clamp(MIB as usize, Limits::MAX_RECORD_BYTES),
             decoder_bytes: pool,
             window_bytes: pool / windows,

@@ -19,8 +19,8 @@ const BYTES_PER_VALUE: f64 = 3.6;
 /// Any word has a row in two parts. A known one has its strongest pairs too.
 const BYTES_PER_WORD: f64 = 30.0;
 const BYTES_PER_KNOWN_WORD: f64 = 100.0;
-/// In a slice, a word of a paragraph takes its id and its place in the index.
-const SLICE_BYTES_PER_OCCURRENCE: f64 = 5.0;
+/// In a slice, a word of a paragraph takes its id, its place in the index and some padding.
+const SLICE_BYTES_PER_OCCURRENCE: f64 = 5.7;
 /// A build stops only if the estimate is this many times the free space.
 const MARGIN: u64 = 3;
 

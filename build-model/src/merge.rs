@@ -11,8 +11,9 @@ use lexassoc_model::format::manifest::{Manifest, Thresholds};
 use lexassoc_model::format::part::PartKind;
 use lexassoc_model::format::rows::RowBuffer;
 use lexassoc_model::format::words::WordRow;
+use rayon::prelude::*;
 
-use crate::count::{Sources, WordRange, renumber};
+use crate::count::{WordRange, renumber};
 use crate::index::{self, SegmentFile};
 use crate::output::Output;
 use crate::plan::{Draft, Plan};
@@ -57,16 +58,17 @@ pub fn merge(
         let mut output = Output::acquire(output, &options, None)?;
         job.monitor().stage("verifying", Some(0), Unit::Bytes);
         // Fresh checksums would hide an input's damage for good.
-        for input in &inputs {
+        let verify = |input: &Merging| {
             job.check()?;
             if Model::verify(&input.path)? != input.manifest {
                 return Err(input.refuse("it was replaced during the merge".into()));
             }
-        }
-        let segments: Vec<_> = inputs
-            .iter()
-            .map(|input| input.runs(job, &output.scratch))
-            .collect::<Result<_, _>>()?;
+            Ok(())
+        };
+        // Collecting first names the same model on any run, if several are damaged.
+        Vec::from_par_iter(inputs.par_iter().map(verify)).into_iter().collect::<Result<()>>()?;
+        let threads_each = job.budget.threads().div_ceil(inputs.len());
+        let segments = job.map(&inputs, |input| input.runs(job, threads_each, &output.scratch))?;
         let runs = segments.iter().flatten().map(|range| &range.run).collect();
         let mut draft = Draft::new(runs, corpus, &options, job.budget.threads());
         // What one model lacks, the sum lacks.
@@ -82,20 +84,8 @@ pub fn merge(
                 .note("Word vectors cannot be merged. Make them again with `lexassoc vectors`");
         }
         finish::complete(job, &plan, &mut output, &options.resources, |scratch| {
-            let (mut sources, mut first_run) = (Sources::default(), 0);
-            for (input, segments) in inputs.iter().zip(&segments) {
-                renumber(
-                    job,
-                    &input.part(PartKind::Counts),
-                    segments,
-                    first_run,
-                    &plan,
-                    scratch,
-                    &mut sources,
-                )?;
-                first_run += segments.len();
-            }
-            Ok(sources)
+            let matrices = Vec::from_iter(inputs.iter().map(|input| input.part(PartKind::Counts)));
+            renumber(job, &matrices, &segments, &plan, scratch)
         })
     })
 }
@@ -186,13 +176,19 @@ impl Merging {
     }
 
     /// Its vocabulary as ranges of ids, each with a run whose local ids count from its start.
-    fn runs(&self, job: &Job, scratch: &Scratch) -> lexassoc_files::Result<Vec<WordRange>> {
+    /// There are as few as fit the budget and give work to `threads`.
+    fn runs(
+        &self,
+        job: &Job,
+        threads: usize,
+        scratch: &Scratch,
+    ) -> lexassoc_files::Result<Vec<WordRange>> {
         let table = self.part(PartKind::Words);
         let bytes = job.budget.interner_bytes() / 16;
         let blocks = table.blocks(table.rows.clone(), bytes)?;
         // A block of this table is far smaller than a run should be.
         let per_run = (job.budget.interner_bytes() / (2 << 20))
-            .clamp(1, blocks.len().div_ceil(job.budget.threads()).max(1));
+            .clamp(1, blocks.len().div_ceil(threads).max(1));
         let ranges: Vec<_> = blocks
             .chunks(per_run)
             .map(|blocks| blocks[0].start..blocks[blocks.len() - 1].end)

@@ -34,6 +34,12 @@ impl RowFile {
         in_order.then_some(offsets).ok_or_else(|| Error::garbled(&self.path))
     }
 
+    /// The size of some rows' data.
+    pub fn bytes(&self, rows: Range<u32>) -> Result<u64> {
+        let offsets = self.offsets(rows.clone())?;
+        Ok(u64::from_le_bytes(offsets[rows.len()]) - u64::from_le_bytes(offsets[0]))
+    }
+
     /// Cuts `rows` into ranges of about `bytes` each.
     pub fn blocks(&self, rows: Range<u32>, bytes: usize) -> Result<Vec<Range<u32>>> {
         const ROWS_PER_READ: u32 = 16 << 10;

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use lexassoc_files::decode::MAX_WINDOW_BYTES;
+use lexassoc_files::decode::{Helpers, MAX_WINDOW_BYTES};
 
 use crate::crew::Crew;
 
@@ -18,8 +18,8 @@ pub struct Limits {
     /// The largest Parquet page or workbook: at most a third of that, since a page is held packed and
     /// unpacked, beside a dictionary.
     pub page_bytes: u64,
-    /// The threads that may decode one bzip2 file.
-    pub threads: usize,
+    /// What may decompress parts of files ahead of their readers.
+    pub helpers: Helpers,
 }
 
 impl Limits {
@@ -35,7 +35,7 @@ impl Default for Limits {
             decoder_bytes: 2 * window_bytes,
             window_bytes,
             page_bytes: window_bytes / 2,
-            threads: 1,
+            helpers: Helpers::default(),
         }
     }
 }

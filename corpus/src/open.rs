@@ -67,7 +67,7 @@ impl<'a> Opener<'a> {
         if compression.is_some_and(Compression::has_large_window) {
             reserve(window_bytes)?;
         }
-        let mut bytes = stored.decompress_on(self.limits.threads, &input, window_bytes)?;
+        let mut bytes = stored.decompress_with(self.limits.helpers, &input, window_bytes)?;
         if growth.depth > 0 && compression.is_some() {
             bytes.stream = growth.unpacked(bytes.stream);
         }

@@ -1,14 +1,15 @@
 //! From stored bytes to UTF-8: decompression, then transcoding.
 
-use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::path::Path;
 
 use bytesize::ByteSize;
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use crate::bzip2_blocks::{BYTES_PER_THREAD, Bzip2Blocks};
 pub use crate::input::Stream;
+pub use crate::unpack::Helpers;
+use crate::unpack::{self, Bzip2Blocks, ZstdFrames};
 use crate::{Error, Input, Monitor, Result};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -126,33 +127,24 @@ impl Peeked {
     /// Decompresses it, if it is compressed, with a window of at most `window_bytes`. The errors of
     /// later reads name `input`, and say what to do.
     pub fn decompress(self, input: &Input, window_bytes: u64) -> Result<Self> {
-        self.decompress_on(1, input, window_bytes)
+        self.decompress_with(Helpers::default(), input, window_bytes)
     }
 
-    /// The same with up to so many `threads` for bzip2, which is slow, and which needs no window.
-    pub fn decompress_on(self, threads: usize, input: &Input, window_bytes: u64) -> Result<Self> {
-        /// An xz decoder's own state counts against its limit.
-        const XZ_STATE_BYTES: u64 = 2 << 20;
+    /// The same on several threads, as far as the file has parts that stand alone.
+    pub fn decompress_with(
+        self,
+        helpers: Helpers,
+        input: &Input,
+        window_bytes: u64,
+    ) -> Result<Self> {
         let Some(compression) = self.compression() else { return Ok(self) };
         let stored = BufReader::with_capacity(BUFFER_BYTES, self.stream);
         let open = || {
             let inner: Stream = match compression {
-                Compression::Gzip => Box::new(Gzip(Some(flate2::bufread::GzDecoder::new(stored)))),
-                Compression::Bzip2 => Box::new(Bzip2Blocks::new(
-                    Box::new(stored),
-                    threads.min((window_bytes / BYTES_PER_THREAD) as usize),
-                )),
-                Compression::Xz => {
-                    use liblzma::stream::{CONCATENATED, Stream};
-                    let state =
-                        Stream::new_stream_decoder(window_bytes + XZ_STATE_BYTES, CONCATENATED)?;
-                    Box::new(liblzma::bufread::XzDecoder::new_stream(stored, state))
-                }
-                Compression::Zstd => {
-                    let mut decoder = zstd::Decoder::with_buffer(stored)?;
-                    decoder.window_log_max(window_bytes.ilog2().clamp(10, 31))?;
-                    Box::new(decoder)
-                }
+                Compression::Gzip => unpack::gzip(stored)?,
+                Compression::Bzip2 => Box::new(Bzip2Blocks::new(Box::new(stored), helpers)),
+                Compression::Xz => unpack::xz(stored, window_bytes, helpers)?,
+                Compression::Zstd => ZstdFrames::open(stored, window_bytes, helpers)?,
             };
             Self::new(Box::new(Explained {
                 inner,
@@ -204,29 +196,6 @@ fn find_encoding(label: &str) -> Result<&'static Encoding> {
             "`encoding={label:?}` is unknown. Try windows-1252, utf-16le, koi8-r or gbk"
         ))
     })
-}
-
-/// The members of a gzip file. Zeros may follow one, as tape and some servers pad them; the gzip
-/// program allows that, and flate2's reader of several members does not.
-struct Gzip(Option<flate2::bufread::GzDecoder<BufReader<Stream>>>);
-
-impl Read for Gzip {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while let Some(member) = &mut self.0 {
-            let length = member.read(buffer)?;
-            if length > 0 || buffer.is_empty() {
-                return Ok(length);
-            }
-            let rest = member.get_mut();
-            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
-                rest.consume(zeros);
-            }
-            let has_more = !rest.fill_buf()?.is_empty();
-            let next = self.0.take().filter(|_| has_more);
-            self.0 = next.map(|member| flate2::bufread::GzDecoder::new(member.into_inner()));
-        }
-        Ok(0)
-    }
 }
 
 /// A decoder whose failures say what they mean for the user.

@@ -19,11 +19,11 @@
 //! A message names a setting as the library and Python spell it, between backticks, as in
 //! `` `encoding="utf-16le"` ``. The command line shows that as its flag.
 
-mod bzip2_blocks;
 #[doc(hidden)]
 pub mod decimal;
 #[doc(hidden)]
 pub mod decode;
+mod unpack;
 
 #[doc(hidden)]
 pub mod disk;

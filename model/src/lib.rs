@@ -12,6 +12,7 @@ mod language;
 mod lookup;
 #[doc(hidden)]
 pub mod measures;
+mod memo;
 mod model;
 mod neighbors;
 mod pair;
@@ -36,7 +37,7 @@ pub use measures::{Measure, MeasureKind, PairCounts};
 pub use model::Model;
 pub use neighbors::{Neighbor, NeighborQuery, StopChoice};
 pub use pair::{Pair, Status};
-pub use resolver::Resolver;
+pub use resolver::{ContentWords, Resolver};
 pub use vectors::{Similar, Vectors};
 pub use vocabulary::Term;
 pub use word_id::WordId;

@@ -1,12 +1,12 @@
 //! Reading the two matrices by word id. Each stores a pair once, in the row of its rarer word.
 
-use multiversion::multiversion;
 use prefetch_index::prefetch_index;
 
 use crate::format::part::PartKind;
 use crate::format::rows::RowsView;
 use crate::format::{Malformed, counts, pnpmi};
 use crate::measures::PairCounts;
+use crate::simd::vectorised;
 use crate::{Model, Result, WordId};
 
 impl Model {
@@ -55,7 +55,14 @@ impl Model {
     /// id past the known words, such as [`WordId::UNKNOWN`], stands for an unknown word and scores 0.
     pub fn pnpmi_of_id_pairs(&self, pairs: &[[WordId; 2]], out: &mut Vec<f64>) -> Result<()> {
         let rows = self.rows(PartKind::Pnpmi);
-        self.check(PartKind::Pnpmi, look_up(rows, self.totals().words, pairs, out))
+        let known = self.totals().words;
+        self.check(
+            PartKind::Pnpmi,
+            vectorised(
+                #[inline(always)]
+                |_| look_up(rows, known, pairs, out),
+            ),
+        )
     }
 
     /// Calls `visit` with the indexes and PNPMI of each positive pair of a word of `rarer` and a more
@@ -66,7 +73,14 @@ impl Model {
         commoner: &[WordId],
         visit: impl FnMut(usize, usize, f64),
     ) -> Result<()> {
-        self.check(PartKind::Pnpmi, look_across(self.rows(PartKind::Pnpmi), rarer, commoner, visit))
+        let rows = self.rows(PartKind::Pnpmi);
+        self.check(
+            PartKind::Pnpmi,
+            vectorised(
+                #[inline(always)]
+                |_| look_across(rows, rarer, commoner, visit),
+            ),
+        )
     }
 
     /// The counts behind two words of the vocabulary. A word meets itself wherever it occurs.
@@ -140,7 +154,7 @@ impl Model {
 
 /// A look-up is a chain of four cache misses. Taking a group of pairs through one link at a time,
 /// with a prefetch for the next, overlaps them.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+#[inline(always)]
 fn look_up(
     rows: RowsView<'_>,
     known: u32,
@@ -175,7 +189,7 @@ fn look_up(
 }
 
 /// As [`look_up`], but each row is opened once for all its columns.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+#[inline(always)]
 fn look_across<V: FnMut(usize, usize, f64)>(
     rows: RowsView<'_>,
     rarer: &[WordId],

@@ -21,7 +21,6 @@ pub struct Vectors<'a> {
     model: &'a Model,
     values: &'a [f32],
     dimensions: usize,
-    is_from_windows: bool,
 }
 
 /// A word near some others.
@@ -52,12 +51,10 @@ impl Model {
         let read = || {
             let (header, rows) =
                 self.bytes(PartKind::Vectors).split_first_chunk::<HEADER_BYTES>()?;
-            let [dimensions, _, from_windows, ..]: [u32; HEADER_BYTES / 4] =
-                bytemuck::cast(*header);
+            let [dimensions, ..]: [u32; HEADER_BYTES / 4] = bytemuck::cast(*header);
             let (values, dimensions) = (bytemuck::try_cast_slice(rows).ok()?, dimensions as usize);
-            (dimensions > 0 && values.len() == dimensions * self.totals().words as usize).then_some(
-                Vectors { model: self, values, dimensions, is_from_windows: from_windows != 0 },
-            )
+            (dimensions > 0 && values.len() == dimensions * self.totals().words as usize)
+                .then_some(Vectors { model: self, values, dimensions })
         };
         self.check(PartKind::Vectors, read().ok_or(Malformed))
     }
@@ -74,11 +71,6 @@ impl<'a> Vectors<'a> {
     /// The length of each vector.
     pub fn dimensions(&self) -> usize {
         self.dimensions
-    }
-
-    /// Whether they were learnt from windows of an index, and not from paragraphs.
-    pub fn is_from_windows(&self) -> bool {
-        self.is_from_windows
     }
 
     /// All of them, one after another, by id.

@@ -130,6 +130,21 @@ impl Model {
     }
 
     pub(crate) fn term_with(&self, query: &str, tokens: &mut Tokens) -> Result<Term> {
+        self.term_by(query, tokens, |key| self.term_of_key(key))
+    }
+
+    /// The same without the search among the rare words, which is slow.
+    pub(crate) fn known_with(&self, query: &str, tokens: &mut Tokens) -> Result<Option<WordId>> {
+        let known = |key: &str| Ok(self.known_id(key)?.map_or(Term::Unknown, Term::Known));
+        Ok(self.term_by(query, tokens, known)?.known())
+    }
+
+    fn term_by(
+        &self,
+        query: &str,
+        tokens: &mut Tokens,
+        of_key: impl Fn(&str) -> Result<Term>,
+    ) -> Result<Term> {
         if query.contains('*') && self.tokeniser().reads_prefixes()
             || self.tokeniser().is_several(query)
         {
@@ -140,9 +155,7 @@ impl Model {
         {
             return Ok(found);
         }
-        self.tokeniser()
-            .key_of_query(query, tokens)
-            .map_or(Ok(Term::NotAWord), |key| self.term_of_key(&key))
+        self.tokeniser().key_of_query(query, tokens).map_or(Ok(Term::NotAWord), |key| of_key(&key))
     }
 
     fn term_of_key(&self, key: &str) -> Result<Term> {

@@ -105,7 +105,5 @@ class TextQueries:
         if figure is not None and pathlib.Path(figure).suffix.lower() != ".svg":
             raise ValueError("the figure is SVG. End its name in .svg")
         items = [item] if other is None else [item, other]
-        points, svg = _lexassoc.trend(self._native, items, by, per, conditions(where))
-        if figure is not None:
-            pathlib.Path(figure).write_text(svg, encoding="utf-8")
+        points = _lexassoc.trend(self._native, items, by, per, conditions(where), figure)
         return table_of(points, ())

@@ -100,7 +100,7 @@ pub fn compare<'py>(
     Ok(pythonize(py, &found)?)
 }
 
-/// The points, and their figure as SVG.
+/// The points. They are also drawn in `figure`, as SVG.
 #[pyfunction]
 pub fn trend<'py>(
     py: Python<'py>,
@@ -109,13 +109,17 @@ pub fn trend<'py>(
     by: String,
     per: Option<&str>,
     part: Vec<String>,
+    figure: Option<std::path::PathBuf>,
 ) -> Object<'py> {
     let (per, part) = (per.map(named).transpose()?, conditions(&part)?);
     let found = model.query(py, move |model, _| {
         let points = lexassoc::trend(&model.subcorpus(&part)?, &items, &by, per)?;
-        let figure =
-            figures::trend(&items.join(" and "), per.map_or(&by, |per| per.name()), &points);
-        Ok((points, figure.file()))
+        if let Some(path) = figure {
+            let drawn =
+                figures::trend(&items.join(" and "), per.map_or(&by, |per| per.name()), &points);
+            lexassoc::files::Saved::whole(&path, &model.files(), drawn.file().as_bytes())?;
+        }
+        Ok(points)
     })?;
     Ok(pythonize(py, &found)?)
 }

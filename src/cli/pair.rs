@@ -117,14 +117,7 @@ impl PairCommand {
             return Ok(());
         }
         let text = self.part.of(model)?;
-        let reason = |query| {
-            if model.has_index() {
-                text.require_known(query).err()
-            } else {
-                model.require_known(query).err()
-            }
-        };
-        let reasons = [answer.a, answer.b].into_iter().filter_map(reason);
+        let reasons = [answer.a, answer.b].into_iter().filter_map(|query| text.why_unknown(query));
         reasons.map(|reason| as_flags(&reason.to_string())).try_for_each(print::line)
     }
 }

@@ -207,6 +207,17 @@ fn ids_past_16_bits_and_counts_past_16_bits() {
 }
 
 #[test]
+fn words_of_one_paragraph_past_16_bits() {
+    let mut paragraphs = random_paragraphs(5, 36_000, 2_000, 3);
+    paragraphs.extend(random_paragraphs(6, 30, 2_000, 150));
+    for (index, paragraph) in paragraphs.iter_mut().enumerate() {
+        // Some are alike in all of the bytes by which runs of words are first sorted.
+        *paragraph += &format!(" x{index} yyyyyyyy{index}");
+    }
+    check_every_way(&paragraphs, thresholds(1, 1, None), false, resources(2, 1 << 20));
+}
+
+#[test]
 fn a_pair_exactly_at_chance_is_not_positive() {
     // c(a,b)·N = 7 × 63 = c(a)·c(b) = 21 × 21, where the logarithms do not cancel exactly.
     let paragraphs = [vec!["a b"; 7], vec!["a"; 14], vec!["b"; 14], vec!["c"; 28]].concat();

@@ -1,6 +1,6 @@
 //! The `merge` command. Its exactness at large is in `exactness`.
 
-use crate::support::{ALL, Sandbox};
+use crate::support::{ALL, Sandbox, random_paragraphs};
 
 #[test]
 fn counts_pass_32_bits() {
@@ -15,6 +15,21 @@ fn counts_pass_32_bits() {
     );
     (33..62).for_each(|_| drop(sandbox.ok("merge m m -o m --force")));
     sandbox.fails("merge m m -o m --force", &["64 bits"]);
+}
+
+#[test]
+fn many_small_models_under_any_budget() {
+    let sandbox = Sandbox::new();
+    let paragraphs = random_paragraphs(8, 4_000, 5_000, 60);
+    for (index, part) in paragraphs.chunks(100).enumerate() {
+        sandbox.write(&format!("texts/{index}.txt"), part.join("\n"));
+        sandbox.ok(&format!("build texts/{index}.txt -o parts/{index} --paragraphs line {ALL}"));
+    }
+    let expected = sandbox.built("texts --paragraphs line");
+    for flags in ["", "--memory 32M", "--threads 5"] {
+        sandbox.shell(&format!("$0 merge parts/* -o merged --force {flags}")).succeeded();
+        assert!(sandbox.files("merged") == expected, "{flags}");
+    }
 }
 
 #[test]

@@ -165,3 +165,47 @@ fn a_parquet_page_past_the_budget_is_refused_with_the_memory_needed() {
     within_32m(&sandbox, "build c.parquet -o m").failed(&["Parquet page", "--memory to 4 times"]);
     assert_eq!(sandbox.json("build c.parquet -o m --memory 128M")["paragraphs"], 2_000_040);
 }
+
+#[test]
+fn every_level_of_vector_instructions_gives_the_same_bytes() {
+    let sandbox = Sandbox::new();
+    // Over 65,535 words, most of them in one paragraph, and paragraphs of several cache lines.
+    let mut paragraphs = random_paragraphs(3, 6_000, 3_000_000, 150);
+    paragraphs.push("Ünïcode's 3.5 e-mail".repeat(9));
+    sandbox.write("c.txt", paragraphs.join("\n"));
+    let built = ["", "avx2", "none"].map(|level| {
+        let build = format!("build c.txt -o m --force {ALL} --paragraphs line");
+        sandbox.shell(&format!("LEXASSOC_SIMD={level} $0 {build}")).succeeded();
+        sandbox.read("m/manifest.json")
+    });
+    assert!(sandbox.json("info m")["words"].as_u64().unwrap() > 70_000);
+    assert_eq!([&built[1], &built[2]], [&built[0]; 2]);
+}
+
+#[test]
+fn a_file_of_many_blocks_or_frames_reads_alike_on_any_threads() {
+    use std::io::Write;
+    let sandbox = Sandbox::new();
+    let text = random_paragraphs(4, 120_000, 50_000, 12).join("\n").into_bytes();
+    sandbox.write("c.txt", &text);
+    let mut blocks = liblzma::stream::MtStreamBuilder::new();
+    let blocks = blocks.preset(0).threads(2).block_size(300_000).encoder().unwrap();
+    let mut xz = liblzma::write::XzEncoder::new_stream(Vec::new(), blocks);
+    xz.write_all(&text[9..]).unwrap();
+    let xz =
+        [liblzma::encode_all(&text[..9], 0).unwrap(), vec![0; 8], xz.finish().unwrap()].concat();
+    let frames = text.chunks(300_000).flat_map(|piece| zstd::encode_all(piece, -9).unwrap());
+    let expected = sandbox.built("c.txt --no-counts");
+    for (name, bytes) in [("c.xz", xz), ("c.zst", frames.collect())] {
+        sandbox.write(name, &bytes);
+        for threads in [1, 3] {
+            assert!(
+                sandbox.built(&format!("{name} --no-counts --memory 2G --threads {threads}"))
+                    == expected,
+                "{name}"
+            );
+        }
+        sandbox.write(name, &bytes[..bytes.len() * 3 / 4]);
+        sandbox.fails(&format!("build {name} -o m --memory 2G --threads 3"), &[name, "cut off"]);
+    }
+}

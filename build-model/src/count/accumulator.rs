@@ -3,7 +3,7 @@
 
 use bytemuck::Pod;
 use hashbrown::HashMap;
-use lexassoc_model::simd::{self, set_bits};
+use lexassoc_model::simd::{Simd, vectorised};
 
 use super::top::{TOP, TopCounts};
 use crate::pages::Pages;
@@ -14,20 +14,22 @@ pub(super) const NEAR: u32 = u16::MAX as u32;
 
 const COLUMNS: usize = 1 << 16;
 const GROUPS: usize = COLUMNS / 64;
-/// How many ids are copied to the queue at once, and how many are counted from it at once.
+/// The ids in a cache line, which are copied to the queue at once.
 pub(super) const STRIDE: usize = 32;
-const STAGED: usize = 64;
+/// How many are counted from it at once.
+const STAGED: usize = 256;
+const QUEUE: usize = STAGED + 2 * STRIDE;
 
 /// A cell of the table. A row uses the narrowest that cannot overflow, to fit more in the cache.
 pub(crate) trait Counter: Pod + Ord + Into<u64> + std::ops::AddAssign {
-    const MAX: u64;
+    const MAX_COUNT: u64;
     fn narrow(count: u64) -> Self;
 }
 
 macro_rules! counter {
     ($($type:ty),+) => {$(
         impl Counter for $type {
-            const MAX: u64 = <$type>::MAX as u64;
+            const MAX_COUNT: u64 = <$type>::MAX as u64;
 
             #[inline(always)]
             fn narrow(count: u64) -> Self {
@@ -37,6 +39,29 @@ macro_rules! counter {
     )+};
 }
 counter!(u8, u16, u32, u64);
+
+/// What adds the cells of a row. It is not a closure, since it is compiled for each kind of table.
+pub(crate) trait Fill {
+    type Error;
+
+    /// It should be `#[inline(always)]`, to get the processor's best instructions.
+    fn fill<C: Counter, const SPARSE: bool>(
+        &mut self,
+        sums: &mut RowSums<C, SPARSE>,
+    ) -> Result<(), Self::Error>;
+}
+
+/// What is known of a row before it is added up.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct RowShape {
+    /// Its columns are under this.
+    pub columns: u32,
+    /// No count is above this.
+    pub most: u64,
+    /// A sparse row notes each column as it is touched. The others scan the whole table instead,
+    /// which is cheaper once there are a few hundred cells.
+    pub is_sparse: bool,
+}
 
 /// A finished row, in column order.
 #[derive(Debug, Clone, Copy, Default)]
@@ -49,7 +74,7 @@ pub(crate) struct Cells<'a> {
 pub(crate) struct Accumulator {
     table: Pages<u64>,
     occupied: Box<[u64; GROUPS]>,
-    staged: Box<[u16; STAGED + STRIDE]>,
+    staged: Box<[u16; QUEUE]>,
     far: HashMap<u32, u64>,
     far_cells: Vec<(u32, u64)>,
     columns: Vec<u32>,
@@ -61,7 +86,7 @@ impl Accumulator {
         Self {
             table: Pages::zeroed(COLUMNS),
             occupied: Box::new([0; GROUPS]),
-            staged: Box::new([0; STAGED + STRIDE]),
+            staged: Box::new([0; QUEUE]),
             far: HashMap::new(),
             far_cells: Vec::new(),
             columns: vec![0; COLUMNS + 64],
@@ -69,43 +94,82 @@ impl Accumulator {
         }
     }
 
-    /// Has `fill` add to row `row`, and returns the cells with a count of at least `floor`.
-    ///
-    /// A `SPARSE` row notes each column as it is touched. The others scan the whole table instead,
-    /// which is cheaper once there are a few hundred cells.
+    /// A row with a count of 1 in each column that `list` writes, in order, and counts.
     #[inline(always)]
-    pub fn sum<C: Counter, const SPARSE: bool, E>(
+    pub(super) fn ones(&mut self, list: impl FnOnce(&mut [u32]) -> usize) -> Cells<'_> {
+        let cells = list(&mut self.columns);
+        self.counts[..cells].fill(1);
+        Cells { columns: &self.columns[..cells], counts: &self.counts[..cells] }
+    }
+
+    /// Has `fill` add up a row, and returns the cells with a count of at least `floor`.
+    #[inline(always)]
+    pub fn sum<F: Fill>(
         &mut self,
-        row: u32,
+        shape: RowShape,
         floor: u64,
-        fill: impl FnOnce(&mut RowSums<C, SPARSE>) -> Result<(), E>,
-    ) -> Result<Cells<'_>, E> {
-        let Self { table, occupied, staged, far, far_cells, columns, counts } = self;
+        fill: &mut F,
+    ) -> Result<Cells<'_>, F::Error> {
+        match (shape.most, shape.is_sparse) {
+            (..=u8::MAX_COUNT, true) => self.sum_in::<u8, true, F>(shape.columns, floor, fill),
+            (..=u8::MAX_COUNT, false) => self.sum_in::<u8, false, F>(shape.columns, floor, fill),
+            (_, true) => self.sum_in::<u64, true, F>(shape.columns, floor, fill),
+            (..=u16::MAX_COUNT, _) => self.sum_in::<u16, false, F>(shape.columns, floor, fill),
+            (..=u32::MAX_COUNT, _) => self.sum_in::<u32, false, F>(shape.columns, floor, fill),
+            _ => self.sum_in::<u64, false, F>(shape.columns, floor, fill),
+        }
+    }
+
+    #[inline(always)]
+    fn sum_in<C: Counter, const SPARSE: bool, F: Fill>(
+        &mut self,
+        width: u32,
+        floor: u64,
+        fill: &mut F,
+    ) -> Result<Cells<'_>, F::Error> {
+        let cells = vectorised(
+            #[inline(always)]
+            |simd| self.add_up::<C, SPARSE, F>(simd, width, floor, fill),
+        )?;
+        let cells = self.append_far(cells, floor);
+        Ok(Cells { columns: &self.columns[..cells], counts: &self.counts[..cells] })
+    }
+
+    /// Lists the near cells, and returns how many there are.
+    #[inline(always)]
+    fn add_up<C: Counter, const SPARSE: bool, F: Fill>(
+        &mut self,
+        simd: Simd,
+        width: u32,
+        floor: u64,
+        fill: &mut F,
+    ) -> Result<usize, F::Error> {
+        let Self { table, occupied, staged, far, columns, counts, .. } = self;
         let table: &mut [C; COLUMNS] =
             bytemuck::cast_slice_mut(table).first_chunk_mut().expect("u64 is the widest");
-        let mut sums = RowSums { table, occupied, staged, waiting: 0, far };
-        fill(&mut sums)?;
+        let mut sums = RowSums { simd, table, occupied, staged, waiting: 0, far };
+        fill.fill::<C, SPARSE>(&mut sums)?;
         sums.count_staged(0..sums.waiting);
 
         let (near_columns, near_counts) = (&mut columns[..], &mut counts[..]);
-        let groups = (row as usize).div_ceil(64).min(GROUPS);
+        let groups = (width as usize).div_ceil(64).min(GROUPS);
         if !SPARSE {
-            let least = C::narrow(floor.min(C::MAX));
+            let least = C::narrow(floor.min(C::MAX_COUNT));
             for (mask, group) in occupied.iter_mut().zip(&table.as_chunks::<64>().0[..groups]) {
-                *mask = simd::mask(group, |count| count >= least);
+                *mask = simd.mask(group, |count| count >= least);
             }
         }
         let mut found = 0;
         for (index, masks) in
             occupied.as_chunks_mut::<64>().0[..groups.div_ceil(64)].iter_mut().enumerate()
         {
-            let mut in_use = simd::mask(masks, |mask| mask != 0);
+            let mut in_use = simd.mask(masks, |mask| mask != 0);
             while in_use != 0 {
                 let group = in_use.trailing_zeros() as usize;
                 in_use &= in_use - 1;
                 let slots =
                     near_columns[found..].first_chunk_mut().expect("there is room to spare");
-                found += set_bits::<4>(
+                found += simd.set_bits::<4>(
                     std::mem::take(&mut masks[group]),
                     ((index * 64 + group) * 64) as u32,
                     slots,
@@ -113,7 +177,7 @@ impl Accumulator {
             }
         }
         let mut cells = 0;
-        if SPARSE || floor > C::MAX {
+        if SPARSE || floor > C::MAX_COUNT {
             for index in 0..found {
                 let column = near_columns[index];
                 let count =
@@ -131,6 +195,12 @@ impl Accumulator {
             table[..groups * 64].fill(C::zeroed());
         }
 
+        Ok(cells)
+    }
+
+    /// Lists the far cells after so many near ones, and returns how many there are in all.
+    fn append_far(&mut self, mut cells: usize, floor: u64) -> usize {
+        let Self { far, far_cells, columns, counts, .. } = self;
         if !far.is_empty() {
             far_cells.clear();
             far_cells.extend(far.drain().filter(|&(_, count)| count >= floor));
@@ -148,15 +218,16 @@ impl Accumulator {
                 cells += 1;
             }
         }
-        Ok(Cells { columns: &columns[..cells], counts: &counts[..cells] })
+        cells
     }
 }
 
 /// A row that is being added up.
 pub(crate) struct RowSums<'a, C, const SPARSE: bool> {
+    simd: Simd,
     table: &'a mut [C; COLUMNS],
     occupied: &'a mut [u64; GROUPS],
-    staged: &'a mut [u16; STAGED + STRIDE],
+    staged: &'a mut [u16; QUEUE],
     waiting: usize,
     far: &'a mut HashMap<u32, u64>,
 }
@@ -181,32 +252,35 @@ impl<C: Counter, const SPARSE: bool> RowSums<'_, C, SPARSE> {
         }
         if SPARSE {
             for (mask, counts) in self.occupied.iter_mut().zip(top.by_id().as_chunks::<64>().0) {
-                *mask |= simd::mask(counts, |count| count > 0);
+                *mask |= self.simd.mask(counts, |count| count > 0);
             }
         }
     }
 
-    /// Adds one for each of `ids` before `stop`, and returns how many those are.
+    /// Adds one for each id before `stop` in `first` and then in `second`, and returns how many those
+    /// are. `N` is at most [`STRIDE`].
     ///
     /// A loop over each paragraph would mispredict its end every time. So the ids go through a
     /// queue, into it and out of it a fixed number at once.
     #[inline(always)]
-    pub(super) fn add_ids_before(&mut self, stop: u16, ids: &[u16]) -> usize {
-        let mut added = 0;
-        loop {
-            if self.waiting >= STAGED {
-                self.waiting -= STAGED;
-                self.count_staged(self.waiting..self.waiting + STAGED);
-            }
-            let group: &[u16; STRIDE] = ids[added..].first_chunk().expect("a slice is padded");
-            self.staged[self.waiting..][..STRIDE].copy_from_slice(group);
-            let length = (simd::mask(group, |id| id == stop) as u32).trailing_zeros() as usize;
-            self.waiting += length;
-            added += length;
-            if length < STRIDE {
-                return added;
-            }
+    pub(super) fn add_ids_before<const N: usize>(
+        &mut self,
+        stop: u16,
+        first: &[u16; N],
+        second: &[u16; STRIDE],
+    ) -> usize {
+        let free = &mut self.staged[self.waiting..][..N + STRIDE];
+        free[..N].copy_from_slice(first);
+        free[N..].copy_from_slice(second);
+        let stops =
+            self.simd.mask(first, |id| id == stop) | self.simd.mask(second, |id| id == stop) << N;
+        let added = (stops.trailing_zeros() as usize).min(N + STRIDE);
+        self.waiting += added;
+        if self.waiting >= STAGED {
+            self.waiting -= STAGED;
+            self.count_staged(self.waiting..self.waiting + STAGED);
         }
+        added
     }
 
     #[inline(always)]

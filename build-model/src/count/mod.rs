@@ -8,6 +8,7 @@
 mod accumulator;
 mod load;
 mod renumber;
+mod reorder;
 mod rows;
 mod sequencer;
 mod slice;
@@ -15,7 +16,7 @@ mod spill;
 mod spilling;
 mod top;
 
-pub(crate) use accumulator::{Accumulator, Cells};
+pub(crate) use accumulator::{Accumulator, Cells, Counter, Fill, RowShape, RowSums};
 pub(crate) use load::load;
 pub(crate) use renumber::{WordRange, renumber};
 pub(crate) use rows::{RowSink, Sources};

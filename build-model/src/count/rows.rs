@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use lexassoc_model::format::counts;
-use multiversion::multiversion;
+use lexassoc_model::simd::vectorised;
 
-use super::accumulator::{Accumulator, Cells, Counter};
+use super::accumulator::{Accumulator, Cells, Counter, Fill, RowShape, RowSums};
 use super::sequencer::{Encoded, Extent, Sequencer};
 use super::slice::{Slice, SliceRows};
 use super::spill::Spill;
@@ -13,7 +13,7 @@ use crate::Job;
 use crate::job::Queue;
 use crate::plan::Plan;
 use crate::scratch::Records;
-use lexassoc_files::Result;
+use lexassoc_files::{Error, Result};
 
 /// A row with no count above this has so few cells that scanning the table for them is slower.
 const SPARSE_COUNT: u64 = 12;
@@ -80,14 +80,8 @@ impl Sources {
                         _ => classes.count_of(row),
                     };
                     if most > 0 {
-                        let cells = sum_row(
-                            &mut readers,
-                            row,
-                            sink.floor(),
-                            most,
-                            &mut accumulator,
-                            &mut block,
-                        )?;
+                        let cells =
+                            readers.sum(row, sink.floor(), most, &mut accumulator, &mut block)?;
                         sink.push(&mut piece, row, cells);
                     }
                     from = row + 1;
@@ -125,56 +119,58 @@ impl Readers<'_> {
         in_memory.chain(self.spills.iter().filter_map(|spill| Some(spill.key()? as u32))).min()
     }
 
-    #[inline(always)]
-    fn sum<'a, C: Counter, const SPARSE: bool>(
+    /// Adds up a row in which no count is above `most`.
+    fn sum<'a>(
         &mut self,
         row: u32,
         floor: u64,
+        most: u64,
         accumulator: &'a mut Accumulator,
         block: &mut counts::CountBlock,
     ) -> Result<Cells<'a>> {
-        accumulator.sum::<C, SPARSE, _>(
-            row,
-            floor,
-            #[inline(always)]
-            |sums| {
-                for slice in &mut self.slices {
-                    slice.add_to(row, sums);
-                }
-                for spill in &mut self.spills {
-                    while spill.key() == Some(row.into()) {
-                        let cells = counts::CountRow::new(spill.bytes());
-                        cells
-                            .and_then(|cells| {
-                                cells.for_each(0..row, block, |column, count| {
-                                    sums.add(column, count)
-                                })
-                            })
-                            .map_err(|_| spill.garbled())?;
-                        spill.advance()?;
-                    }
-                }
-                Ok(())
-            },
-        )
+        // Most words of web text are in one paragraph, which then is their row.
+        if (most, floor) == (1, 1)
+            && let Some(slice) = self.slices.iter_mut().find(|slice| slice.is_far_and_held(row))
+        {
+            return Ok(accumulator.ones(|out| {
+                vectorised(
+                    #[inline(always)]
+                    |simd| slice.list(simd, row, out),
+                )
+            }));
+        }
+        let shape = RowShape { columns: row, most, is_sparse: most <= SPARSE_COUNT };
+        accumulator.sum(shape, floor, &mut AtRow { readers: self, row, block })
     }
 }
 
-/// Adds up a row in which no count is above `most`.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn sum_row<'a>(
-    readers: &mut Readers,
+struct AtRow<'a, 'r> {
+    readers: &'a mut Readers<'r>,
     row: u32,
-    floor: u64,
-    most: u64,
-    accumulator: &'a mut Accumulator,
-    block: &mut counts::CountBlock,
-) -> Result<Cells<'a>> {
-    match most {
-        ..=SPARSE_COUNT => readers.sum::<u8, true>(row, floor, accumulator, block),
-        _ if most <= u8::MAX.into() => readers.sum::<u8, false>(row, floor, accumulator, block),
-        _ if most <= u16::MAX.into() => readers.sum::<u16, false>(row, floor, accumulator, block),
-        _ if most <= u32::MAX.into() => readers.sum::<u32, false>(row, floor, accumulator, block),
-        _ => readers.sum::<u64, false>(row, floor, accumulator, block),
+    block: &'a mut counts::CountBlock,
+}
+
+impl Fill for AtRow<'_, '_> {
+    type Error = Error;
+
+    #[inline(always)]
+    fn fill<C: Counter, const SPARSE: bool>(
+        &mut self,
+        sums: &mut RowSums<C, SPARSE>,
+    ) -> Result<()> {
+        let row = self.row;
+        for slice in &mut self.readers.slices {
+            slice.add_to(row, sums);
+        }
+        for spill in &mut self.readers.spills {
+            while spill.key() == Some(row.into()) {
+                let cells = counts::CountRow::new(spill.bytes()).map_err(|_| spill.garbled())?;
+                cells
+                    .for_each(0..row, self.block, |column, count| sums.add(column, count))
+                    .map_err(|_| spill.garbled())?;
+                spill.advance()?;
+            }
+        }
+        Ok(())
     }
 }

@@ -2,22 +2,63 @@
 //!
 //! A paragraph is a stretch of 16-bit cells: the set of its top words, its other near ids in order,
 //! [`END`], the number of its far ids, and those in order, two cells each. Row w needs only what
-//! comes before w.
+//! comes before w. Fetching that from memory is the largest cost of counting, so a paragraph starts
+//! at a cache line, and each posting says how many lines it needs.
 
-use multiversion::multiversion;
+use lexassoc_model::simd::{Simd, vectorised};
 use prefetch_index::prefetch_index;
 
 use super::accumulator::{Counter, NEAR, RowSums, STRIDE};
-use super::top::{TOP, TopCounts, TopRows, TopSet};
+use super::top::{self, TOP, TopCounts, TopRows, TopSet};
 use crate::batch::Batch;
 use crate::pages::Pages;
 use crate::vocabulary::DROPPED;
 
 const END: u16 = NEAR as u16;
 const SET_CELLS: usize = size_of::<TopSet>() / 2;
+const PADDING: usize = 2 * STRIDE;
 /// How many paragraphs ahead the cache is told of.
-const LOOKAHEAD: usize = 16;
-const LINE_CELLS: usize = 32;
+const LOOKAHEAD: usize = 24;
+const LINE_CELLS: usize = STRIDE;
+
+/// A word's place in a paragraph: the paragraph's first cell, a multiple of [`LINE_CELLS`], plus the
+/// number of lines after the first that the word's row reads.
+#[derive(Clone, Copy)]
+struct Posting(u32);
+
+impl Posting {
+    /// A row that reads up to `last`, a cell of the paragraph at `start`.
+    #[inline(always)]
+    fn new(start: usize, last: usize) -> Self {
+        Self((start + ((last - start) / LINE_CELLS).min(LINE_CELLS - 1)) as u32)
+    }
+
+    /// The first cell of a line of the paragraph, or of the last that is needed.
+    #[inline(always)]
+    fn line(self, line: usize) -> usize {
+        let more = self.0 as usize % LINE_CELLS;
+        self.0 as usize - more + LINE_CELLS * line.min(more)
+    }
+
+    #[inline(always)]
+    fn prefetch(self, cells: &[u16]) {
+        (0..3).for_each(|line| prefetch_index(cells, self.line(line)));
+    }
+
+    /// The paragraph's set, and the cells from its near ids on.
+    #[inline(always)]
+    fn open(self, cells: &[u16]) -> (TopSet, &[u16]) {
+        let (set, ids) =
+            cells[self.line(0)..].split_first_chunk::<SET_CELLS>().expect("a set comes first");
+        (bytemuck::cast(*set), ids)
+    }
+}
+
+/// So many of the cells. A slice is padded for a read that runs past its last.
+#[inline(always)]
+fn group<const N: usize>(cells: &[u16]) -> &[u16; N] {
+    cells.first_chunk().expect("a slice is padded")
+}
 
 /// A slice that is being filled.
 pub(super) struct Filling {
@@ -33,7 +74,7 @@ pub(super) struct Filling {
 impl Filling {
     /// With room for `cells`, and for a read that runs past the last.
     pub fn new(cells: usize) -> Self {
-        let cells = Pages::zeroed(cells.min(u32::MAX as usize) + STRIDE);
+        let cells = Pages::zeroed(cells.min(u32::MAX as usize - PADDING) + PADDING);
         Self {
             cells,
             used: 0,
@@ -46,11 +87,11 @@ impl Filling {
 
     /// The most cells that these paragraphs can take.
     pub fn most_cells(ids: usize, paragraphs: usize) -> usize {
-        2 * ids + (SET_CELLS + 2) * paragraphs
+        2 * ids + (SET_CELLS + 2 + LINE_CELLS) * paragraphs
     }
 
     pub fn has_room(&self, cells: usize) -> bool {
-        self.used + cells + STRIDE <= self.cells.len()
+        self.used + cells + PADDING <= self.cells.len()
     }
 
     /// Its memory once indexed.
@@ -63,7 +104,10 @@ impl Filling {
         for id in &mut batch.ids {
             *id = renumbering.get(*id as usize).copied().unwrap_or(DROPPED);
         }
-        add_paragraphs(self, batch);
+        vectorised(
+            #[inline(always)]
+            |_| add_paragraphs(self, batch),
+        );
     }
 
     pub fn index(self) -> Slice {
@@ -74,21 +118,22 @@ impl Filling {
             .collect();
         let mut next = starts.clone();
         let (mut near, mut far) = (Pages::zeroed(near_ids + LOOKAHEAD), Pages::zeroed(far_ids));
-        let (postings, mut far_slots, mut rest) = (&mut near[..], far.iter_mut(), &cells[..used]);
-        while !rest.is_empty() {
-            let start = (used - rest.len()) as u32;
-            let mut length = SET_CELLS;
-            for &id in rest[SET_CELLS..].iter().take_while(|&&id| id != END) {
+        let (postings, mut far_slots, paragraphs) = (&mut near[..], far.iter_mut(), &cells[..used]);
+        let mut start = 0;
+        while start < used {
+            let mut at = start + SET_CELLS;
+            for &id in paragraphs[at..].iter().take_while(|&&id| id != END) {
                 let slot = &mut next[usize::from(id)];
-                postings[*slot as usize] = start;
+                postings[*slot as usize] = Posting::new(start, at).0;
                 *slot += 1;
-                length += 1;
+                at += 1;
             }
-            let ids;
-            (ids, rest) = far_ids_of(&rest[length..]);
+            let (ids, rest) = far_ids_of(&paragraphs[at..]);
+            let end = used - rest.len();
             for (id, slot) in ids.zip(&mut far_slots) {
-                *slot = u64::from(id) << 32 | u64::from(start);
+                *slot = u64::from(id) << 32 | u64::from(Posting::new(start, end - 1).0);
             }
+            start = end.next_multiple_of(LINE_CELLS);
         }
         far.sort_unstable();
         Slice { cells, top: top.finish(), starts, near, far }
@@ -102,7 +147,7 @@ fn far_ids_of(cells: &[u16]) -> (impl Iterator<Item = u32>, &[u16]) {
     (ids.as_chunks().0.iter().map(|&[high, low]| u32::from(high) << 16 | u32::from(low)), rest)
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+#[inline(always)]
 fn add_paragraphs(slice: &mut Filling, batch: &Batch) {
     let (cells, mut rest) = (&mut slice.cells[..], &batch.ids[..]);
     let room = batch.lengths.iter().max().map_or(0, |&longest| longest as usize) + LANES;
@@ -128,7 +173,7 @@ fn add_paragraphs(slice: &mut Filling, batch: &Batch) {
             continue;
         }
         let out = &mut cells[slice.used..][..SET_CELLS + nears + 2 + 2 * fars];
-        slice.used += out.len();
+        slice.used += out.len().next_multiple_of(LINE_CELLS);
         let (set_cells, out) = out.split_at_mut(SET_CELLS);
         bytemuck::cast_slice_mut(set_cells).copy_from_slice(&set);
         sort_into(&near, &mut out[..nears]);
@@ -180,7 +225,7 @@ pub(super) struct Slice {
     /// By near id, where its paragraphs start in `near`.
     starts: Vec<u32>,
     near: Pages<u32>,
-    /// A far id above a paragraph's start, in order. No table by id could be kept within a budget.
+    /// A far id above a posting, in order. No table by id could be kept within a budget.
     far: Pages<u64>,
 }
 
@@ -213,6 +258,46 @@ impl<'a> SliceRows<'a> {
         }
     }
 
+    /// Whether the word is a far one, and in some paragraph here.
+    #[inline]
+    pub fn is_far_and_held(&self, row: u32) -> bool {
+        self.far.first().is_some_and(|&posting| posting >> 32 == u64::from(row))
+    }
+
+    /// For such a word, writes what comes before it in its next paragraph, and returns how many those are.
+    #[inline(always)]
+    pub fn list(&mut self, simd: Simd, row: u32, out: &mut [u32]) -> usize {
+        let cells = &self.slice.cells[..];
+        self.far_posting(LOOKAHEAD).prefetch(cells);
+        let (set, ids) = self.far_posting(0).open(cells);
+        let mut found = top::list(simd, &set, out);
+        let mut near = 0;
+        loop {
+            let group = group::<STRIDE>(&ids[near..]);
+            for (slot, &id) in out[found + near..][..STRIDE].iter_mut().zip(group) {
+                *slot = id.into();
+            }
+            let length = (simd.mask(group, |id| id == END) as u32).trailing_zeros() as usize;
+            near += length;
+            if length < STRIDE {
+                break;
+            }
+        }
+        found += near;
+        for id in far_ids_of(&ids[near..]).0.take_while(|&id| id < row) {
+            out[found] = id;
+            found += 1;
+        }
+        self.far = &self.far[1..];
+        found
+    }
+
+    /// The far posting that has `index` others before it.
+    #[inline(always)]
+    fn far_posting(&self, index: usize) -> Posting {
+        Posting(self.far.get(index).map_or(0, |&posting| posting as u32))
+    }
+
     #[inline(always)]
     pub fn add_to<C: Counter, const SPARSE: bool>(
         &mut self,
@@ -225,35 +310,39 @@ impl<'a> SliceRows<'a> {
             cells.for_each(|(column, count)| sums.add(column, count));
         } else if row < NEAR {
             let postings = &self.slice.near[self.slice.starts[id] as usize..];
-            self.walk::<C, SPARSE, false>(row, paragraphs, |index| postings[index], sums);
+            self.walk::<C, SPARSE, false>(row, paragraphs, |index| Posting(postings[index]), sums);
         } else {
-            let start = |index| self.far.get(index).map_or(0, |&posting| posting as u32);
-            self.walk::<C, SPARSE, true>(row, paragraphs, start, sums);
+            self.walk::<C, SPARSE, true>(row, paragraphs, |index| self.far_posting(index), sums);
             self.far = &self.far[paragraphs..];
         }
     }
 
-    /// Adds what comes before `row` in each of its paragraphs. Past those, `start` goes on to the
+    /// Adds what comes before `row` in each of its paragraphs. Past those, `posting` goes on to the
     /// next rows', which are worth fetching too.
     #[inline(always)]
     fn walk<C: Counter, const SPARSE: bool, const FAR: bool>(
         &self,
         row: u32,
         paragraphs: usize,
-        start: impl Fn(usize) -> u32,
+        posting: impl Fn(usize) -> Posting,
         sums: &mut RowSums<C, SPARSE>,
     ) {
-        let cells = &self.slice.cells[..];
+        let (cells, stop) = (&self.slice.cells[..], row.min(NEAR) as u16);
         for first in (0..paragraphs).step_by(TopCounts::CAPACITY) {
             let mut top = TopCounts::ZERO;
             for index in first..paragraphs.min(first + TopCounts::CAPACITY) {
-                let ahead = start(index + LOOKAHEAD) as usize;
-                (0..3).for_each(|line| prefetch_index(cells, ahead + line * LINE_CELLS));
-                let (set, ids) = cells[start(index) as usize..]
-                    .split_first_chunk::<SET_CELLS>()
-                    .expect("a set comes first");
-                top.add(&bytemuck::cast(*set));
-                let near = sums.add_ids_before(row.min(NEAR) as u16, ids);
+                posting(index + LOOKAHEAD).prefetch(cells);
+                let (set, ids) = posting(index).open(cells);
+                top.add(&set);
+                // If the first line has all that is needed, it is read again in place of the second.
+                let second = group(&cells[posting(index).line(1)..]);
+                let mut near =
+                    sums.add_ids_before(stop, group::<{ LINE_CELLS - SET_CELLS }>(ids), second);
+                let mut is_open = near == 2 * LINE_CELLS - SET_CELLS;
+                while is_open {
+                    let added = sums.add_ids_before(stop, &[], group(&ids[near..]));
+                    (near, is_open) = (near + added, added == LINE_CELLS);
+                }
                 if FAR {
                     far_ids_of(&ids[near..])
                         .0

@@ -4,12 +4,27 @@
 //! pairs. As a bit set, a paragraph's are added to a row with a few vector instructions. Their own
 //! rows are counted while paragraphs are loaded, so they need no index.
 
+use lexassoc_model::simd::Simd;
+
 /// Ids under this are in the set.
 pub(super) const TOP: usize = 256;
 const LANES: usize = TOP / 8;
 
 /// Id i is bit `i / 32` of byte `i % 32`, so that one shift lines 32 ids up with their counters.
 pub(super) type TopSet = [u8; LANES];
+
+/// Writes a set's ids to `out` in order, and returns how many there are.
+#[inline(always)]
+pub(super) fn list(simd: Simd, set: &TopSet, out: &mut [u32]) -> usize {
+    let mut found = 0;
+    for bit in [0, 2, 4, 6] {
+        let low = simd.mask(set, |byte| byte & 1 << bit != 0);
+        let high = simd.mask(set, |byte| byte & 2 << bit != 0);
+        let slots = out[found..].first_chunk_mut().expect("there is room to spare");
+        found += simd.set_bits::<8>(low | high << LANES, (bit * LANES) as u32, slots);
+    }
+    found
+}
 
 /// Counts the ids of up to [`Self::CAPACITY`] sets.
 #[derive(Clone, Copy)]

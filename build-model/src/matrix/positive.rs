@@ -2,7 +2,7 @@
 
 use lexassoc_model::format::pnpmi;
 use lexassoc_model::measures::{PairCounts, log_share, npmi_of_logs};
-use multiversion::multiversion;
+use lexassoc_model::simd::Simd;
 
 use crate::count::Cells;
 use crate::vocabulary::Classes;
@@ -30,9 +30,8 @@ pub(super) struct LogTables<'a> {
 pub(super) struct Positive {
     columns: Vec<u32>,
     values: Vec<u16>,
-    /// The cells that reach the minimum pair count.
-    frequent_columns: Vec<u32>,
-    frequent_counts: Vec<u64>,
+    /// The indexes of the cells that reach the minimum pair count.
+    frequent: Vec<u32>,
 }
 
 impl<'a> LogTables<'a> {
@@ -65,56 +64,51 @@ impl<'a> LogTables<'a> {
             .map_or_else(|| self.classes.index_of(id), |&class| class.into())
     }
 
-    /// The columns and values of the positive cells of a known word's row. No count in `cells` is
-    /// under `floor`.
+    /// The columns and values of the positive cells of a known word's row.
+    #[inline(always)]
     pub fn score<'p>(
         &self,
+        simd: Simd,
         row: u32,
-        mut cells: Cells<'p>,
-        floor: u64,
+        cells: Cells,
         out: &'p mut Positive,
     ) -> (&'p [u32], &'p [u16]) {
-        let Positive { columns, values, frequent_columns, frequent_counts } = out;
+        let Positive { columns, values, frequent } = out;
         let room = cells.columns.len().max(columns.len());
         columns.resize(room, 0);
         values.resize(room, 0);
-        if floor < self.min_pair_count {
-            frequent_columns.resize(room, 0);
-            frequent_counts.resize(room, 0);
-            let (columns, counts, mut kept) =
-                (&mut frequent_columns[..], &mut frequent_counts[..], 0);
-            for (&column, &count) in cells.columns.iter().zip(cells.counts) {
-                (columns[kept], counts[kept]) = (column, count);
-                kept += usize::from(count >= self.min_pair_count);
-            }
-            cells = Cells { columns: &columns[..kept], counts: &counts[..kept] };
-        }
-        let kept = score(self, row, cells, columns, values);
+        frequent.resize(room, 0);
+        let least = self.min_pair_count;
+        let found = simd.indexes(cells.counts, |count| count >= least, frequent);
+        let kept = score(self, row, cells, &frequent[..found], columns, values);
         (&columns[..kept], &values[..kept])
     }
 }
 
 /// Separate steps let the arithmetic be vectorised. No branch depends on whether a cell is kept.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
+#[inline(always)]
 fn score(
     tables: &LogTables,
     row: u32,
     cells: Cells,
+    wanted: &[u32],
     kept_columns: &mut [u32],
     kept_values: &mut [u16],
 ) -> usize {
     let (log_a, total) = (tables.log_by_class[tables.class(row)], tables.paragraphs);
     let (mut log_b, mut log_both, mut values) = ([0.0; GROUP], [0.0; GROUP], [0; GROUP]);
-    let mut kept = 0;
-    for (columns, counts) in cells.columns.chunks(GROUP).zip(cells.counts.chunks(GROUP)) {
-        let length = columns.len().min(counts.len()).min(GROUP);
+    let (mut columns, mut kept) = ([0; GROUP], 0);
+    let counts = &cells.counts[..cells.columns.len()];
+    for group in wanted.chunks(GROUP) {
+        let (length, both) = (group.len().min(GROUP), |i: usize| counts[group[i] as usize]);
         for i in 0..length {
+            columns[i] = cells.columns[group[i] as usize];
             log_b[i] = tables.log_by_class[tables.class(columns[i])];
             log_both[i] = tables
                 .log_by_count
-                .get(counts[i] as usize)
+                .get(both(i) as usize)
                 .copied()
-                .unwrap_or_else(|| log_share(counts[i], total));
+                .unwrap_or_else(|| log_share(both(i), total));
         }
         let mut doubtful = false;
         for i in 0..length {
@@ -130,11 +124,11 @@ fn score(
             let count = |id| tables.classes.all[tables.class(id)].count;
             for i in 0..length {
                 let counts =
-                    PairCounts { both: counts[i], a: count(row), b: count(columns[i]), total };
+                    PairCounts { both: both(i), a: count(row), b: count(columns[i]), total };
                 values[i] = if counts.above_chance() { values[i].max(1) } else { 0 };
             }
         }
-        for (&column, &value) in columns.iter().zip(&values) {
+        for (&column, &value) in columns[..length].iter().zip(&values) {
             (kept_columns[kept], kept_values[kept]) = (column, value);
             kept += usize::from(value > 0);
         }

@@ -7,8 +7,8 @@ use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 use lexassoc_model::format::rows::RowBuffer;
 use lexassoc_model::format::strongest::{self, LENGTH, Ranked};
 use lexassoc_model::format::{Malformed, pnpmi};
-use multiversion::multiversion;
-use prefetch_index::prefetch_index;
+
+use lexassoc_model::simd::{Simd, prefetch_whole, vectorised};
 
 use crate::Job;
 use crate::job::Queue;
@@ -25,7 +25,12 @@ pub(crate) fn index(job: &Job, matrix: &RowFile, index: RowFile) -> Result<RowFi
         // Rare words make the strongest pairs. Starting with them raises the floors soonest.
         let mut blocks = matrix.blocks(rows, job.budget.buffer_bytes().min(256 << 10))?;
         blocks.reverse();
-        scan(job, matrix, &blocks, |rows| offer_cells(rows, columns))
+        scan(job, matrix, &blocks, |rows| {
+            vectorised(
+                #[inline(always)]
+                |simd| offer_cells(simd, rows, columns),
+            )
+        })
     })
 }
 
@@ -65,25 +70,30 @@ fn scan(
     job.workers(work).map(drop)
 }
 
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn offer_cells(rows: &RowBuffer, columns: &Columns) -> Result<(), Malformed> {
+#[inline(always)]
+fn offer_cells(simd: Simd, rows: &RowBuffer, columns: &Columns) -> Result<(), Malformed> {
     const LOOKAHEAD: usize = 8;
-    let mut passed = Vec::new();
+    let (mut room, mut cells) = (Vec::new(), Vec::new());
+    let (first, floors) = (columns.ids.start, &columns.floors[..]);
     for id in rows.ids().rev() {
-        pnpmi::PnpmiRow::new(rows.get(id)?)?.for_each(columns.ids.clone(), |column, value| {
-            let index = (column - columns.ids.start) as usize;
-            if value >= columns.floors[index].load(Relaxed) {
-                passed.push((index, Ranked::new(id, value)));
+        let row = pnpmi::PnpmiRow::new(rows.get(id)?)?;
+        cells.resize(cells.len().max(row.len()), (0, 0));
+        let (cells, mut passed) = (&mut cells[..], 0);
+        for (column, value) in row.columns(simd, &mut room)?.iter().zip(row.values()) {
+            let index = column.wrapping_sub(first);
+            if let Some(floor) = floors.get(index as usize) {
+                cells[passed] = (index, value);
+                passed += usize::from(value >= floor.load(Relaxed));
             }
-        });
-        // A column is often in another core's cache, so ask for it some cells ahead.
-        for (at, &(index, entry)) in passed.iter().enumerate() {
-            if let Some(&(ahead, _)) = passed.get(at + LOOKAHEAD) {
-                prefetch_index(&columns.best, ahead);
-            }
-            columns.keep(index, entry);
         }
-        passed.clear();
+        // A column is often in another core's cache, so ask for it some cells ahead.
+        let passed = &cells[..passed];
+        let fetch = |&(index, _): &(u32, u16)| prefetch_whole(&columns.best[index as usize]);
+        passed.iter().take(LOOKAHEAD).for_each(fetch);
+        for (at, &(index, value)) in passed.iter().enumerate() {
+            passed.get(at + LOOKAHEAD).into_iter().for_each(fetch);
+            columns.keep(index as usize, Ranked::new(id, value));
+        }
     }
     Ok(())
 }
@@ -134,13 +144,15 @@ struct Columns {
 }
 
 impl Columns {
+    #[inline(always)]
     fn keep(&self, index: usize, entry: Ranked) {
         let mut best = lock(&self.best[index]);
-        let place = best.iter().filter(|&&kept| kept > entry).count();
-        if place < LENGTH {
-            best.copy_within(place..LENGTH - 1, place + 1);
-            best[place] = entry;
-            self.floors[index].store(best[LENGTH - 1].value(), Relaxed);
+        // An insertion without branches: each place keeps its own, or takes the entry or the one before.
+        let old = *best;
+        best[0] = old[0].max(entry);
+        for place in 1..LENGTH {
+            best[place] = old[place].max(entry.min(old[place - 1]));
         }
+        self.floors[index].store(best[LENGTH - 1].value(), Relaxed);
     }
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use lexassoc_model::format::rows::RowBuffer;
 use lexassoc_model::format::{counts, pnpmi};
+use lexassoc_model::simd::vectorised;
 use serde::{Deserialize, Serialize};
 
 use super::positive::{LogTables, Positive};
@@ -110,11 +111,17 @@ impl RowSink for Sink<'_> {
 
     fn push(&self, piece: &mut Piece, row: u32, cells: Cells) {
         if self.pnpmi.file.rows.contains(&row) {
-            let (columns, values) = self.tables.score(row, cells, self.floor, &mut piece.positive);
             pad(&mut piece.pnpmi, row);
-            pnpmi::encode(columns, values, &mut piece.pnpmi.data);
+            vectorised(
+                #[inline(always)]
+                |simd| {
+                    let (columns, values) =
+                        self.tables.score(simd, row, cells, &mut piece.positive);
+                    pnpmi::encode(columns, values, &mut piece.pnpmi.data);
+                    piece.positive_pairs += columns.len() as u64;
+                },
+            );
             piece.pnpmi.end_row();
-            piece.positive_pairs += columns.len() as u64;
         }
         if self.counts.is_some() {
             pad(&mut piece.counts, row);

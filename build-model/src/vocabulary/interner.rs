@@ -31,18 +31,6 @@ struct Slot {
     paragraph: u32,
 }
 
-/// For each length, ones over that many bytes.
-const MASKS: [[u8; INLINE_BYTES]; INLINE_BYTES + 1] = {
-    let mut masks = [[0; INLINE_BYTES]; INLINE_BYTES + 1];
-    let mut cell = 0;
-    while cell < INLINE_BYTES * (INLINE_BYTES + 1) {
-        let (length, byte) = (cell / INLINE_BYTES, cell % INLINE_BYTES);
-        masks[length][byte] = if byte < length { u8::MAX } else { 0 };
-        cell += 1;
-    }
-    masks
-};
-
 pub(super) struct Interner {
     slots: Pages<Slot>,
     /// The words one after another, and where each starts.
@@ -99,14 +87,11 @@ impl Interner {
         let slots = &mut slots[..];
         let mask = slots.len() - 1;
         keys.clear();
-        keys.extend(range.clone().zip(tokens.padded(range.clone())).map(
-            |(token, (length, window))| {
-                let key = match MASKS.get(length) {
-                    Some(&ones) => {
-                        let [window, ones]: [Key; 2] = bytemuck::cast([*window, ones]);
-                        std::array::from_fn(|i| window[i] & ones[i])
-                    }
-                    None => [hasher.hash_one(tokens.bytes(token)), length as u64, LONG],
+        keys.extend(range.clone().zip(tokens.starts(range.clone())).map(
+            |(token, (length, start))| {
+                let key = match length <= INLINE_BYTES {
+                    true => start,
+                    false => [hasher.hash_one(tokens.bytes(token)), length as u64, LONG],
                 };
                 let index = hash(hasher, key) & mask;
                 prefetch_index(&*slots, index);

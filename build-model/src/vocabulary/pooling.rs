@@ -85,15 +85,14 @@ impl Pooling {
         interner: &'a Interner,
         tokens: impl Fn(u32) -> u64 + 'a,
     ) -> impl FnMut(u32, &mut Vec<u8>) + 'a {
-        let (Self { keys, variants, .. }, mut usage) = (self, Usage::default());
-        variants.sort_unstable_by_key(|&id| keys[id as usize]);
+        self.variants.sort_unstable_by_key(|&id| self.keys[id as usize]);
+        let (pooling @ Self { keys, variants, .. }, mut usage) = (&*self, Usage::default());
         move |key, out| {
             let first = variants.partition_point(|&id| keys[id as usize] < key);
             let others =
                 variants[first..].iter().copied().take_while(|&id| keys[id as usize] == key);
-            for id in others
-                .chain((keys[key as usize] == key).then_some(key))
-                .filter(|&id| tokens(id) > 0)
+            for id in
+                others.chain((pooling.key(key) == key).then_some(key)).filter(|&id| tokens(id) > 0)
             {
                 if id == key && tokeniser.settings().lemmas.is_none() {
                     usage.add_tokens(tokens(id));

@@ -44,13 +44,26 @@ struct Entry<'a> {
     usage: &'a [u8],
 }
 
-/// The first eight bytes, which decide most comparisons without following a pointer.
-#[inline]
-fn prefix(word: &[u8]) -> u64 {
-    word.iter()
-        .take(8)
-        .enumerate()
-        .fold(0, |prefix, (i, &byte)| prefix | u64::from(byte) << (56 - 8 * i))
+/// A word's first bytes and its length, which sort as the word does unless it is longer than they.
+/// They decide most comparisons without following a pointer.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Prefix(u128);
+
+impl Prefix {
+    const BYTES: usize = 11;
+
+    /// Its low 32 bits are free, for an id.
+    #[inline]
+    fn of(word: &[u8]) -> Self {
+        let (mut bytes, taken) = ([0; 16], word.len().min(Self::BYTES));
+        bytes[..taken].copy_from_slice(&word[..taken]);
+        Self(u128::from_be_bytes(bytes) | (word.len().min(Self::BYTES + 1) as u128) << 32)
+    }
+
+    #[inline]
+    fn is_whole_word(self) -> bool {
+        usize::from((self.0 >> 32) as u8) <= Self::BYTES
+    }
 }
 
 impl Run {
@@ -64,27 +77,31 @@ impl Run {
         mut usage: impl FnMut(u32, &mut Vec<u8>),
     ) -> Result<Self> {
         let counted = (0..ids).filter(|&id| count(id) > 0);
-        let mut order: Vec<_> = counted.map(|id| (prefix(word(id)), id)).collect();
-        order.sort_unstable_by_key(|&(prefix, _)| prefix);
-        for tied in order.chunk_by_mut(|(a, _), (b, _)| a == b).filter(|tied| tied.len() > 1) {
-            tied.sort_unstable_by_key(|&(_, id)| word(id));
+        let mut order: Vec<_> = counted.map(|id| Prefix::of(word(id)).0 | u128::from(id)).collect();
+        order.sort_unstable();
+        for tied in order.chunk_by_mut(|a, b| a >> 32 == b >> 32).filter(|tied| tied.len() > 1) {
+            tied.sort_unstable_by_key(|&entry| word(entry as u32));
         }
         let start = file.appended();
         let (mut marks, mut buffer, mut record, mut used) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
         for group in order.chunks(WORDS_PER_MARK) {
             buffer.clear();
-            for &(_, id) in group {
+            // The words lie anywhere in memory. In a loop of their own, the look-ups overlap.
+            let look_up = |id: u32| (id, word(id), count(id));
+            let entries: Vec<_> = group.iter().map(|&entry| look_up(entry as u32)).collect();
+            entries.iter().for_each(|&(_, word, _)| prefetch_index::prefetch_index(word, 0));
+            for &(id, word, count) in &entries {
                 usage(id, &mut used);
                 record.clear();
                 record.extend_from_slice(&id.to_le_bytes());
-                record.extend_from_slice(&(word(id).len() as u16).to_le_bytes());
-                record.extend_from_slice(word(id));
+                record.extend_from_slice(&(word.len() as u16).to_le_bytes());
+                record.extend_from_slice(word);
                 record.extend_from_slice(&used);
-                put_record(&mut buffer, count(id), &record);
+                put_record(&mut buffer, count, &record);
             }
-            let (_, first) = group[0];
-            marks.push(Mark { word: word(first).into(), position: file.append(&buffer)?.start });
+            let (_, first, _) = entries[0];
+            marks.push(Mark { word: first.into(), position: file.append(&buffer)?.start });
         }
         Ok(Self {
             file: file.path().into(),
@@ -110,7 +127,7 @@ impl Run {
 
 /// A position in one run. The one with the first word is the greatest, as a heap needs.
 struct Cursor<'a> {
-    prefix: u64,
+    prefix: Prefix,
     run: usize,
     records: Box<Records<'a>>,
 }
@@ -131,7 +148,10 @@ impl Cursor<'_> {
 impl Ord for Cursor<'_> {
     #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
-        other.prefix.cmp(&self.prefix).then_with(|| other.entry().word.cmp(self.entry().word))
+        if self.prefix == other.prefix && !self.prefix.is_whole_word() {
+            return other.entry().word.cmp(self.entry().word);
+        }
+        other.prefix.cmp(&self.prefix)
     }
 }
 
@@ -189,14 +209,15 @@ impl<'a> Merged<'a> {
                 start..run.bytes.end,
                 job.budget.stream_bytes(runs.len()),
             )?;
-            let mut cursor = Cursor { prefix: 0, run: index, records: Box::new(records) };
+            let mut cursor =
+                Cursor { prefix: Prefix::default(), run: index, records: Box::new(records) };
             skipped.push((mark * WORDS_PER_MARK) as u64);
             while cursor.records.key().is_some() && cursor.entry().word < from {
                 cursor.records.advance()?;
                 skipped[index] += 1;
             }
             if cursor.records.key().is_some() {
-                cursor.prefix = prefix(cursor.entry().word);
+                cursor.prefix = Prefix::of(cursor.entry().word);
                 heap.push(cursor);
             }
         }
@@ -231,22 +252,32 @@ impl<'a> Merged<'a> {
         self.count = 0;
         while let Some(mut cursor) = self.heap.peek_mut()
             && cursor.prefix == wanted
-            && cursor.entry().word == self.word
+            && (wanted.is_whole_word() || cursor.entry().word == self.word)
         {
             self.count += cursor.records.key().unwrap_or(0);
             let Entry { local_id, usage, .. } = cursor.entry();
             self.sources.push(Source { run: cursor.run, local_id });
             if let Some(sum) = &mut self.sum {
-                sum.add_encoded(usage).map_err(|_| cursor.records.garbled())?;
+                // Most words are in one run, whose usage then needs no decoding.
+                let added = match self.sources.len() {
+                    1 => Ok(usage.clone_into(&mut self.usage)),
+                    2 => sum.add_encoded(&self.usage).and_then(|()| sum.add_encoded(usage)),
+                    _ => sum.add_encoded(usage),
+                };
+                added.map_err(|_| cursor.records.garbled())?;
             }
             cursor.records.advance()?;
             if cursor.records.key().is_some() {
-                cursor.prefix = prefix(cursor.entry().word);
+                cursor.prefix = Prefix::of(cursor.entry().word);
             } else {
                 PeekMut::pop(cursor);
             }
         }
-        self.sum.iter_mut().for_each(|sum| sum.drain_into(&mut self.usage));
+        if let Some(sum) = &mut self.sum
+            && self.sources.len() > 1
+        {
+            sum.drain_into(&mut self.usage);
+        }
         Ok(true)
     }
 }

@@ -15,7 +15,7 @@ use lexassoc_model::{Model, PartKind};
 use prefetch_index::prefetch_index;
 
 use crate::Job;
-use crate::count::Accumulator;
+use crate::count::{Accumulator, Counter, Fill, RowShape, RowSums};
 use crate::job::Queue;
 use crate::pages::Pages;
 use crate::row_file::RowFile;
@@ -164,7 +164,15 @@ impl Windows<'_> {
                 let old = earlier
                     .map_or(Ok(CountRow::default()), |_| before.get(row).and_then(CountRow::new));
                 let summed = old.and_then(|old| {
-                    self.sum_row(stretches, row, old, &mut accumulator, &mut out.data)
+                    // In a window a pair may meet more often than its words occur, so no narrow counter is safe.
+                    let shape = RowShape { columns: u32::MAX, most: u64::MAX, is_sparse: true };
+                    let cells = accumulator.sum(
+                        shape,
+                        1,
+                        &mut WindowRow { windows: self, stretches, row, old },
+                    )?;
+                    counts::encode(cells.columns, cells.counts, &mut out.data);
+                    Ok(())
                 });
                 summed
                     .map_err(|_| Error::garbled(earlier.map_or("".as_ref(), |file| &file.path)))?;
@@ -173,54 +181,54 @@ impl Windows<'_> {
             Ok(())
         })
     }
+}
 
-    fn sum_row(
-        &self,
-        stretches: &[Stretch],
-        row: u32,
-        old: CountRow,
-        accumulator: &mut Accumulator,
-        out: &mut Vec<u8>,
+/// The windows around one word, and its row from the text before.
+struct WindowRow<'a> {
+    windows: &'a Windows<'a>,
+    stretches: &'a [Stretch],
+    row: u32,
+    old: CountRow<'a>,
+}
+
+impl Fill for WindowRow<'_> {
+    type Error = Malformed;
+
+    #[inline(always)]
+    fn fill<C: Counter, const SPARSE: bool>(
+        &mut self,
+        sums: &mut RowSums<C, SPARSE>,
     ) -> Result<(), Malformed> {
         /// A word's places are far apart, so each is a miss of the cache unless it is asked for early.
         const LOOKAHEAD: usize = 16;
-        let Self { left, right, columns, .. } = self;
-        // In a window a pair may meet more often than its words occur, so no narrow counter is safe.
-        let cells = accumulator.sum::<u64, true, _>(u32::MAX, 1, |sums| {
-            for stretch in stretches {
-                let (tokens, places) = (&stretch.tokens[..], stretch.places(row));
-                for (at, &place) in places.iter().enumerate() {
-                    if let Some(&ahead) = places.get(at + LOOKAHEAD) {
-                        prefetch_index(tokens, (ahead as usize).saturating_sub(left.weights.len()));
-                        prefetch_index(tokens, ahead as usize + right.weights.len());
-                    }
-                    let mut add = |side: &Side, word: u32, weight: u64| {
-                        if word < *columns {
-                            sums.add(side.first_column + word, weight);
-                        }
-                        word != BREAK
-                    };
-                    let (before, after) =
-                        (&tokens[..place as usize], &tokens[place as usize + 1..]);
-                    before
-                        .iter()
-                        .rev()
-                        .zip(&left.weights)
-                        .all(|(&word, &weight)| add(left, word, weight));
-                    after
-                        .iter()
-                        .zip(&right.weights)
-                        .all(|(&word, &weight)| add(right, word, weight));
+        let Self { windows: Windows { left, right, columns, .. }, stretches, row, old } = *self;
+        for stretch in stretches {
+            let (tokens, places) = (&stretch.tokens[..], stretch.places(row));
+            for (at, &place) in places.iter().enumerate() {
+                if let Some(&ahead) = places.get(at + LOOKAHEAD) {
+                    prefetch_index(tokens, (ahead as usize).saturating_sub(left.weights.len()));
+                    prefetch_index(tokens, ahead as usize + right.weights.len());
                 }
+                let mut add = |side: &Side, word: u32, weight: u64| {
+                    if word < *columns {
+                        sums.add(side.first_column + word, weight);
+                    }
+                    word != BREAK
+                };
+                let (before, after) = (&tokens[..place as usize], &tokens[place as usize + 1..]);
+                before
+                    .iter()
+                    .rev()
+                    .zip(&left.weights)
+                    .all(|(&word, &weight)| add(left, word, weight));
+                after.iter().zip(&right.weights).all(|(&word, &weight)| add(right, word, weight));
             }
-            if old.is_empty() {
-                return Ok(());
-            }
-            old.for_each(0..u32::MAX, &mut CountBlock::default(), |column, count| {
-                sums.add(column, count)
-            })
-        })?;
-        counts::encode(cells.columns, cells.counts, out);
-        Ok(())
+        }
+        if old.is_empty() {
+            return Ok(());
+        }
+        old.for_each(0..u32::MAX, &mut CountBlock::default(), |column, count| {
+            sums.add(column, count)
+        })
     }
 }

@@ -16,7 +16,8 @@ use std::ops::Range;
 use bitpacking::{BitPacker, BitPacker4x};
 use prefetch_index::prefetch_index;
 
-use super::{Malformed, put_varint, take, take_varint};
+use super::{Malformed, SHORT_VARINT_END, put_varint, short_varint, take, take_varint};
+use crate::simd::vectorised;
 
 const BLOCK_CELLS: usize = BitPacker4x::BLOCK_LEN;
 const VARINT_BLOCK: u8 = u8::MAX;
@@ -32,7 +33,10 @@ pub fn encode(columns: &[u32], counts: &[u64], out: &mut Vec<u8>) {
     out.resize(start, 0);
     let mut previous = None;
     for (columns, counts) in columns.chunks(BLOCK_CELLS).zip(counts.chunks(BLOCK_CELLS)) {
-        encode_block(previous, columns, counts, out);
+        vectorised(
+            #[inline(always)]
+            |_| encode_block(previous, columns, counts, out),
+        );
         let last = columns[columns.len() - 1];
         previous = Some(last);
         if skip < start {
@@ -44,6 +48,7 @@ pub fn encode(columns: &[u32], counts: &[u64], out: &mut Vec<u8>) {
     }
 }
 
+#[inline(always)]
 fn encode_block(previous: Option<u32>, columns: &[u32], counts: &[u64], out: &mut Vec<u8>) {
     if let Ok(counts) = <&[u64; BLOCK_CELLS]>::try_from(counts)
         && let Ok(all) = u32::try_from(counts.iter().fold(0, |all, count| all | (count - 1)))
@@ -56,12 +61,20 @@ fn encode_block(previous: Option<u32>, columns: &[u32], counts: &[u64], out: &mu
         let counts_at = gaps_at + BitPacker4x::compressed_block_size(gap_bits);
         out.resize(counts_at + BitPacker4x::compressed_block_size(count_bits), 0);
         packer.compress_strictly_sorted(previous, columns, &mut out[gaps_at..], gap_bits);
-        let less_one: [u32; BLOCK_CELLS] = std::array::from_fn(|i| (counts[i] - 1) as u32);
+        let mut less_one = [0; BLOCK_CELLS];
+        for (less_one, count) in less_one.iter_mut().zip(counts) {
+            *less_one = (count - 1) as u32;
+        }
         packer.compress(&less_one, &mut out[counts_at..], count_bits);
         return;
     }
     out.push(VARINT_BLOCK);
     let mut next = previous.map_or(0, |column| column + 1);
+    let greatest =
+        counts.iter().fold(2 * u64::from(columns[columns.len() - 1]), |all, count| all | count);
+    if greatest < SHORT_VARINT_END {
+        return put_short_cells(next, columns, counts, out);
+    }
     for (&column, &count) in columns.iter().zip(counts) {
         put_varint(out, u64::from(column - next) << 1 | u64::from(count > 1));
         if count > 1 {
@@ -69,6 +82,36 @@ fn encode_block(previous: Option<u32>, columns: &[u32], counts: &[u64], out: &mu
         }
         next = column + 1;
     }
+}
+
+/// The varints of cells that each fit eight bytes, as nearly all do. Rare words' rows are made of
+/// nothing else, and a branch on each one's length would take most of their time.
+#[inline(always)]
+fn put_short_cells(first: u32, columns: &[u32], counts: &[u64], out: &mut Vec<u8>) {
+    const LANES: usize = 16;
+    let cells = columns.len().min(BLOCK_CELLS);
+    let (mut edges, mut padded) = ([0; BLOCK_CELLS + 1], [0; BLOCK_CELLS]);
+    edges[0] = first.wrapping_sub(1);
+    edges[1..=cells].copy_from_slice(columns);
+    padded[..cells].copy_from_slice(counts);
+    let (mut codes, mut lengths) = ([0u64; BLOCK_CELLS], [0u8; BLOCK_CELLS]);
+    for group in 0..cells.div_ceil(LANES) {
+        for lane in 0..LANES {
+            let cell = group * LANES + lane;
+            let (gap, count) =
+                (edges[cell + 1].wrapping_sub(edges[cell]).wrapping_sub(1), padded[cell] as u32);
+            let (gap, gap_bytes) = short_varint(gap << 1 | u32::from(count > 1));
+            let (more, more_bytes) = short_varint(count.saturating_sub(2));
+            codes[cell] = u64::from(gap) | u64::from(more) << (8 * gap_bytes);
+            lengths[cell] = (gap_bytes + more_bytes * u32::from(count > 1)) as u8;
+        }
+    }
+    let (mut bytes, mut end) = ([0; 8 * BLOCK_CELLS + 8], 0);
+    for (code, &length) in codes[..cells].iter().zip(&lengths) {
+        bytes[end % (8 * BLOCK_CELLS)..][..8].copy_from_slice(&code.to_le_bytes());
+        end += usize::from(length);
+    }
+    out.extend_from_slice(&bytes[..end]);
 }
 
 /// Room for one decoded block.
@@ -146,16 +189,34 @@ impl<'a> CountRow<'a> {
         block: &mut CountBlock,
         mut visit: impl FnMut(u32, u64),
     ) -> Result<(), Malformed> {
+        self.for_each_block(
+            columns.clone(),
+            block,
+            #[inline(always)]
+            |found, counts| {
+                for (&column, &count) in found.iter().zip(counts) {
+                    if columns.contains(&column) {
+                        visit(column, count);
+                    }
+                }
+            },
+        )
+    }
+
+    /// Calls `visit` with the columns and counts of each block that may have some of `columns`.
+    #[inline(always)]
+    pub fn for_each_block(
+        &self,
+        columns: Range<u32>,
+        block: &mut CountBlock,
+        mut visit: impl FnMut(&mut [u32], &[u64]),
+    ) -> Result<(), Malformed> {
         if self.is_empty() || columns.is_empty() {
             return Ok(());
         }
         for index in self.block_of(columns.start)..=self.block_of(columns.end - 1) {
             let cells = self.decode(index, columns.end - 1, block)?;
-            for (&column, &count) in block.columns[..cells].iter().zip(&block.counts) {
-                if columns.contains(&column) {
-                    visit(column, count);
-                }
-            }
+            visit(&mut block.columns[..cells], &block.counts[..cells]);
         }
         Ok(())
     }

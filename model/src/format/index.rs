@@ -296,11 +296,6 @@ impl<'a> Segment<'a> {
         if fields.is_empty() { Err(Malformed) } else { Ok(fields) }
     }
 
-    /// How many strings it has.
-    pub fn strings(&self) -> usize {
-        self.list::<4>(Section::StringEnds).len()
-    }
-
     /// A field's name or value.
     pub fn string(&self, number: u32) -> Result<&'a str, Malformed> {
         let range = between(self.list::<4>(Section::StringEnds), number as usize)?;

@@ -35,13 +35,31 @@ pub fn put_varint(out: &mut Vec<u8>, number: u64) {
     out.truncate(end);
 }
 
+/// A number under this takes at most four bytes of LEB128.
+const SHORT_VARINT_END: u64 = 1 << 28;
+
+/// Those bytes, the first lowest, and how many they are. It has no branch, and so is vectorised.
+#[inline(always)]
+fn short_varint(number: u32) -> (u32, u32) {
+    let (mut bytes, mut length) = (0, 1);
+    for byte in 0..4 {
+        let rest = number >> (7 * byte);
+        bytes |= (rest & 0x7F | u32::from(rest > 0x7F) << 7) << (8 * byte);
+        length += u32::from(rest > 0x7F);
+    }
+    (bytes, length)
+}
+
 /// Splits a LEB128 number off the front of `bytes`.
 #[inline(always)]
 pub fn take_varint(bytes: &mut &[u8]) -> Result<u64, Malformed> {
-    // Most are one byte, and the general decoder is a call.
-    if let Some(&[byte @ ..0x80]) = bytes.first_chunk() {
-        *bytes = &bytes[1..];
-        return Ok(byte.into());
+    // Most are one byte or two, and which cannot be predicted. The general decoder is a call.
+    if let Some(&[first, second]) = bytes.first_chunk()
+        && first & second < 0x80
+    {
+        let has_second = first >> 7;
+        *bytes = &bytes[1 + usize::from(has_second)..];
+        return Ok(u64::from(first & 0x7F) | u64::from(second * has_second) << 7);
     }
     let (number, length) = integer_encoding::VarInt::decode_var(bytes).ok_or(Malformed)?;
     *bytes = &bytes[length..];

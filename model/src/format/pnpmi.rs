@@ -16,6 +16,7 @@ use std::ops::Range;
 use prefetch_index::prefetch_index;
 
 use super::{Malformed, take};
+use crate::simd::Simd;
 
 const BLOCK_COLUMNS: u32 = 48;
 const BLOCK_MASK: u64 = (1 << BLOCK_COLUMNS) - 1;
@@ -39,6 +40,7 @@ pub fn dequantise(value: impl Into<f64>) -> f64 {
 }
 
 /// Appends a row. `columns` must ascend.
+#[inline(always)]
 pub fn encode(columns: &[u32], values: &[u16], out: &mut Vec<u8>) {
     if columns.is_empty() {
         return;
@@ -50,18 +52,39 @@ pub fn encode(columns: &[u32], values: &[u16], out: &mut Vec<u8>) {
     out.extend_from_slice(&(head.len() as u16).to_le_bytes());
     out.extend_from_slice(&(near.len() as u32).to_le_bytes());
 
-    let mut masks = vec![0u64; blocks];
-    for column in head {
-        masks[(column / BLOCK_COLUMNS) as usize] |= 1 << (column % BLOCK_COLUMNS);
+    let masks = grow(out, blocks);
+    // The mask stays in a register, since reading back what was just stored is slow.
+    let (mut last, mut mask) = (0, 0u64);
+    for &column in head {
+        let block = column / BLOCK_COLUMNS;
+        mask =
+            std::hint::select_unpredictable(block == last, mask, 0) | 1 << (column % BLOCK_COLUMNS);
+        (masks[block as usize], last) = (mask.to_le_bytes(), block);
     }
     let mut before = 0;
-    for mask in masks {
-        out.extend_from_slice(&(mask | before << BLOCK_COLUMNS).to_le_bytes());
+    for bytes in masks {
+        let mask = u64::from_le_bytes(*bytes);
+        *bytes = (mask | before << BLOCK_COLUMNS).to_le_bytes();
         before += u64::from(mask.count_ones());
     }
-    out.extend(near.iter().flat_map(|&column| (column as u16).to_le_bytes()));
-    out.extend(values.iter().flat_map(|value| value.to_le_bytes()));
-    out.extend(far.iter().flat_map(|column| column.to_le_bytes()));
+    put(out, near, |column| (column as u16).to_le_bytes());
+    put(out, values, u16::to_le_bytes);
+    put(out, far, u32::to_le_bytes);
+}
+
+/// Appends zeros for `count` items of `N` bytes, and returns them.
+#[inline(always)]
+fn grow<const N: usize>(out: &mut Vec<u8>, count: usize) -> &mut [[u8; N]] {
+    let start = out.len();
+    out.resize(start + N * count, 0);
+    out[start..].as_chunks_mut().0
+}
+
+#[inline(always)]
+fn put<T: Copy, const N: usize>(out: &mut Vec<u8>, items: &[T], bytes: impl Fn(T) -> [u8; N]) {
+    for (slot, &item) in grow(out, items.len()).iter_mut().zip(items) {
+        *slot = bytes(item);
+    }
 }
 
 /// The blocks and cells of the head: about the longest that is no larger than a list would be.
@@ -102,6 +125,7 @@ impl<'a> PnpmiRow<'a> {
     }
 
     /// The number of cells.
+    #[inline(always)]
     pub fn len(&self) -> usize {
         self.values.len()
     }
@@ -189,6 +213,30 @@ impl<'a> PnpmiRow<'a> {
     #[inline(always)]
     fn far_start(&self) -> usize {
         self.len() - self.far.len()
+    }
+
+    /// The column of each cell. It is faster than [`Self::for_each`] for all of a row.
+    #[inline(always)]
+    pub fn columns<'c>(&self, simd: Simd, room: &'c mut Vec<u32>) -> Result<&'c [u32], Malformed> {
+        room.resize(room.len().max(self.len() + 64), 0);
+        let (out, mut found) = (&mut room[..self.len() + 64], 0);
+        for (&block, first) in self.head.iter().zip((0..).step_by(BLOCK_COLUMNS as usize)) {
+            let slots = out[found..].first_chunk_mut().ok_or(Malformed)?;
+            found += simd.set_bits::<8>(u64::from_le_bytes(block) & BLOCK_MASK, first, slots);
+        }
+        for (slot, &column) in out[self.near_start()..].iter_mut().zip(self.near) {
+            *slot = u16::from_le_bytes(column).into();
+        }
+        for (slot, &column) in out[self.far_start()..].iter_mut().zip(self.far) {
+            *slot = u32::from_le_bytes(column);
+        }
+        if found == self.near_start() { Ok(&out[..self.len()]) } else { Err(Malformed) }
+    }
+
+    /// The value of each cell.
+    #[inline(always)]
+    pub fn values(&self) -> impl Iterator<Item = u16> + use<'a> {
+        self.values.iter().map(|&value| u16::from_le_bytes(value))
     }
 
     /// Calls `visit` with each column and value in `columns`, in order. Even in a damaged row, it

@@ -157,6 +157,14 @@ impl Subcorpus<'_> {
         }
     }
 
+    /// Why a query has no scores here, if it has none. The model need not have an index.
+    pub fn why_unknown(&self, query: &str) -> Option<Error> {
+        match self.model().has_index() {
+            true => self.require_known(query).err(),
+            false => self.model().require_known(query).err(),
+        }
+    }
+
     /// As [`Model::neighbors_of`](crate::Model::neighbors_of), here.
     pub fn neighbors_of(
         &self,

@@ -1,19 +1,20 @@
 //! The fast path: finds runs of word bytes 64 at a time, and hands the few that hold an
 //! apostrophe or an unusual character to the general tokeniser.
 
-use multiversion::multiversion;
-
 use super::characters::two_byte_letters;
 use super::settings::{Split, TokeniserSettings};
 use super::tokens::Tokens;
 use super::{first_rules, general};
-use crate::simd::{self, set_bits};
+use crate::simd::{Simd, vectorised};
 
 pub(super) fn tokenise(settings: &TokeniserSettings, text: &str, out: &mut Tokens) {
     out.text.extend_from_slice(text.as_bytes());
     // At least one byte of padding, which ends the last run.
     out.text.resize((text.len() / 64 + 1) * 64, 0);
-    let edges = find_runs(settings, text.as_bytes(), out);
+    let edges = vectorised(
+        #[inline(always)]
+        |simd| find_runs(simd, settings, text.as_bytes(), out),
+    );
     let runs = std::mem::take(&mut out.edges);
     let mut rest: &[[u32; 2]] = runs[..edges].as_chunks().0;
     let mut position = 0;
@@ -38,8 +39,8 @@ pub(super) fn tokenise(settings: &TokeniserSettings, text: &str, out: &mut Token
 
 /// Folds the case of `out.text`, fills `out.edges` with where runs start and end, and marks in
 /// `out.special` the bytes that this path cannot judge. Returns the number of edges.
-#[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-fn find_runs(settings: &TokeniserSettings, text: &[u8], out: &mut Tokens) -> usize {
+#[inline(always)]
+fn find_runs(simd: Simd, settings: &TokeniserSettings, text: &[u8], out: &mut Tokens) -> usize {
     if out.edges.len() < out.text.len() {
         out.edges.resize(out.text.len(), 0);
     }
@@ -51,19 +52,19 @@ fn find_runs(settings: &TokeniserSettings, text: &[u8], out: &mut Tokens) -> usi
     for (index, block) in out.text.as_chunks_mut::<64>().0.iter_mut().enumerate() {
         let (mut plain, mut special) = match settings.split {
             Split::Words => (
-                simd::mask(block, |b| {
+                simd.mask(block, |b| {
                     ((b | 32).wrapping_sub(b'a') < 26) | (b.wrapping_sub(b'0') < 10)
                 }),
-                simd::mask(block, |b| (b >= 0x80) | (b == b'\'') | (b == underscore)),
+                simd.mask(block, |b| (b >= 0x80) | (b == b'\'') | (b == underscore)),
             ),
             Split::Whitespace => {
-                (simd::mask(block, |b| b.wrapping_sub(b'!') < 94), simd::mask(block, |b| b >= 0x80))
+                (simd.mask(block, |b| b.wrapping_sub(b'!') < 94), simd.mask(block, |b| b >= 0x80))
             }
         };
         if has_joiners {
             // Most of these marks have a space after them, or a letter before.
             let inside = plain | special;
-            let mut marks = simd::mask(block, |b| (b == b'.') | (b == b',') | (b == b'"'))
+            let mut marks = simd.mask(block, |b| (b == b'.') | (b == b',') | (b == b'"'))
                 & (inside >> 1 | 1 << 63);
             while marks != 0 {
                 let (bit, at) =
@@ -76,7 +77,7 @@ fn find_runs(settings: &TokeniserSettings, text: &[u8], out: &mut Tokens) -> usi
                 marks ^= bit;
             }
             if settings.social {
-                special |= simd::mask(block, |b| (b == b'#') | (b == b'@'));
+                special |= simd.mask(block, |b| (b == b'#') | (b == b'@'));
             }
         }
         if !settings.keep_case {
@@ -85,7 +86,7 @@ fn find_runs(settings: &TokeniserSettings, text: &[u8], out: &mut Tokens) -> usi
         out.special.push(special);
         let inside = plain | special;
         let slots = out.edges[edges..].first_chunk_mut().expect("at most one edge a byte");
-        edges += set_bits::<8>(inside ^ (inside << 1 | carry), index as u32 * 64, slots);
+        edges += simd.set_bits::<8>(inside ^ (inside << 1 | carry), index as u32 * 64, slots);
         carry = inside >> 63;
     }
     edges

@@ -1,5 +1,17 @@
 use std::ops::Range;
 
+/// For each length, ones over that many bytes.
+const MASKS: [[u8; Tokens::PADDING]; Tokens::PADDING + 1] = {
+    let mut masks = [[0; Tokens::PADDING]; Tokens::PADDING + 1];
+    let mut cell = 0;
+    while cell < Tokens::PADDING * (Tokens::PADDING + 1) {
+        let (length, byte) = (cell / Tokens::PADDING, cell % Tokens::PADDING);
+        masks[length][byte] = if byte < length { u8::MAX } else { 0 };
+        cell += 1;
+    }
+    masks
+};
+
 /// The tokens of one text. Reusing a value for many texts avoids allocation.
 #[derive(Debug, Default, Clone)]
 pub struct Tokens {
@@ -75,8 +87,25 @@ impl Tokens {
         })
     }
 
+    /// Each token's length, and that window with zeros past its end, as little-endian numbers.
+    #[doc(hidden)]
+    #[inline]
+    pub fn starts(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = (usize, [u64; 3])> {
+        self.padded(range).map(|(length, window)| {
+            let [window, ones]: [[u64; 3]; 2] =
+                bytemuck::cast([*window, MASKS[length.min(Self::PADDING)]]);
+            (length, std::array::from_fn(|i| u64::from_le(window[i] & ones[i])))
+        })
+    }
+
+    /// One token.
+    #[inline]
+    pub fn get(&self, index: usize) -> &str {
+        str::from_utf8(self.bytes(index)).expect("tokens end at characters")
+    }
+
     /// The tokens in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
-        (0..self.len()).map(|i| str::from_utf8(self.bytes(i)).expect("tokens end at characters"))
+        (0..self.len()).map(|index| self.get(index))
     }
 }

@@ -22,6 +22,9 @@ use crate::{Error, Result};
 /// The penalties tried, each by cross-validation within the training stories.
 const COSTS: [f64; 4] = [0.5, 1.0, 2.0, 4.0];
 const INNER_FOLDS: usize = 4;
+/// The penalty is chosen on at most so many stories. That takes sixteen fits, and more stories
+/// could hardly choose better among four penalties.
+const MAX_TUNING_STORIES: usize = 2_500;
 
 const EVERYTHING: Allowed = |_| true;
 const ENDING_ONLY: Allowed = |kind| kind != Kind::Context;
@@ -160,10 +163,14 @@ impl Trainer<'_> {
         allowed: Allowed,
         outer_folds: usize,
     ) -> (Vec<f64>, Encoding) {
+        let mut places: Vec<_> = stories.iter().map(|&story| self.places[story]).collect();
+        places.sort_unstable();
+        let end = places.get(MAX_TUNING_STORIES).map_or(usize::MAX, |place| place + 1);
         let mut right = [0; COSTS.len()];
         for fold in 0..INNER_FOLDS {
             let (held, rest): (Vec<_>, Vec<_>) = stories
                 .iter()
+                .filter(|&&story| self.places[story] < end)
                 .partition(|&&story| self.places[story] / outer_folds % INNER_FOLDS == fold);
             let encoding = self.data.encoding(&rest, allowed);
             let [held, rest] = [held, rest].map(|stories| self.data.examples(&stories, &encoding));

@@ -122,12 +122,7 @@ impl Page<'_> {
     /// Why a query has no scores, with links to close spellings.
     pub fn why_unknown(&self, query: &str, parameter: &str) -> Result<Option<Markup>> {
         let text = self.model.subcorpus(&self.conditions()?)?;
-        let error = if self.model.has_index() {
-            text.require_known(query).err()
-        } else {
-            self.model.require_known(query).err()
-        };
-        Ok(error.map(|error| match error {
+        Ok(text.why_unknown(query).map(|error| match error {
             lexassoc_model::Error::UnknownWord { word, suggestions } => html! {
                 p.problem {
                     "“" bdi { (word) } "” is not in the vocabulary."

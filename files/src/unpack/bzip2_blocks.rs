@@ -1,16 +1,17 @@
 //! One bzip2 file, decoded on several threads.
 //!
 //! Its blocks are independent, but nothing says where they lie, and they start at any bit. So they are
-//! found by the 48 bits that each starts with, and each is handed to the library as a stream of its own.
+//! found by the 48 bits that each starts with, and each is handed to a library on its own.
 //! Those bits may also occur by chance inside a block: a piece that fails is joined to the next.
 
 use std::collections::VecDeque;
 use std::io::{self, Cursor, ErrorKind, Read};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::thread::JoinHandle;
+use std::sync::{Arc, Mutex};
 
 use bzip2::bufread::BzDecoder;
 
+use super::bzip2_quick::QuickDecoder;
+use super::helpers::{Helper, Helpers, hold};
 use crate::input::Stream;
 
 const BLOCK_MARK: u64 = 0x3141_5926_5359;
@@ -24,30 +25,13 @@ const HEADER: &[u8; 4] = b"BZh9";
 const MAX_BLOCK_BITS: usize = 8 * (3 << 20);
 /// A block of text comes to 900 kB. One of long runs may be fifty times that, and is not held whole.
 const HELD_BYTES: u64 = 1 << 20;
-/// So many blocks are lent out for each thread, so that none waits while the reader is busy.
-const BLOCKS_PER_THREAD: usize = 2;
-/// About what those take: the library's tables, and their bytes in and out.
-pub(crate) const BYTES_PER_THREAD: u64 = 12 << 20;
+/// About what a block takes while it is decoded: the library's tables, and its bytes in and out.
+const LOAN_BYTES: u64 = 12 << 20;
+/// The ends of streams take no loan, and a file may be nothing else.
+const MAX_AHEAD: usize = 256;
 
-/// The blocks that all files of this process have given to other threads. If there are many files, their
-/// readers keep the cores busy as it is.
-static LENT: AtomicUsize = AtomicUsize::new(0);
-
-/// One of those blocks.
-struct Loan;
-
-impl Loan {
-    fn new() -> Self {
-        LENT.fetch_add(1, Relaxed);
-        Self
-    }
-}
-
-impl Drop for Loan {
-    fn drop(&mut self) {
-        LENT.fetch_sub(1, Relaxed);
-    }
-}
+/// The decoders that no thread is using.
+type Spare = Arc<Mutex<Vec<QuickDecoder>>>;
 
 /// The bits from one mark to the next.
 #[derive(Clone)]
@@ -82,8 +66,19 @@ impl Piece {
         (self.bits, self.is_last) = (self.bits + next.bits, next.is_last);
     }
 
-    /// The text of a block. An error in any but its first megabyte comes when that part is read.
-    fn decode(&self) -> io::Result<Stream> {
+    /// The text of a block.
+    fn decode(&self, spare: &Spare) -> io::Result<Stream> {
+        let mut quick = spare.lock().ok().and_then(|mut all| all.pop()).unwrap_or_default();
+        let text = quick.decode(&self.bytes, self.skipped..self.skipped + self.bits);
+        spare.lock().into_iter().zip([quick]).for_each(|(mut all, quick)| all.push(quick));
+        match text {
+            Some(text) => Ok(Box::new(Cursor::new(text))),
+            None => hold(BzDecoder::new(Cursor::new(self.as_stream())), HELD_BYTES),
+        }
+    }
+
+    /// A file with this block alone.
+    fn as_stream(&self) -> Vec<u8> {
         let shifted =
             |pair: &[u8]| (u16::from_be_bytes([pair[0], pair[1]]) << self.skipped >> 8) as u8;
         let (whole, spare) = (self.bits / 8, self.bits % 8);
@@ -96,15 +91,7 @@ impl Piece {
         let length = 8 + spare + MARK_BITS + CHECKSUM_BITS;
         stream.extend(&(end << (128 - length)).to_be_bytes()[..length.div_ceil(8)]);
 
-        let (mut decoder, mut text) =
-            (BzDecoder::new(Cursor::new(stream)), Vec::with_capacity(HELD_BYTES as usize));
-        let is_whole =
-            (decoder.by_ref().take(HELD_BYTES).read_to_end(&mut text)? as u64) < HELD_BYTES;
-        Ok(if is_whole {
-            Box::new(Cursor::new(text))
-        } else {
-            Box::new(Cursor::new(text).chain(decoder))
-        })
+        stream
     }
 }
 
@@ -177,14 +164,15 @@ fn corrupt(problem: &str) -> io::Error {
 /// A piece that is yet to be read, and the thread that is decoding it, if any is.
 struct Waiting {
     piece: Piece,
-    helper: Option<(JoinHandle<io::Result<Stream>>, Loan)>,
+    helper: Option<Helper>,
 }
 
 /// The text of a bzip2 file of one stream or several.
 pub(crate) struct Bzip2Blocks {
     cutter: Cutter,
     ahead: VecDeque<Waiting>,
-    threads: usize,
+    helpers: Helpers,
+    spare: Spare,
     current: Stream,
     /// What the checksum at the end of the stream must be, by its blocks so far.
     checksum: u32,
@@ -192,11 +180,12 @@ pub(crate) struct Bzip2Blocks {
 }
 
 impl Bzip2Blocks {
-    pub fn new(stored: Stream, threads: usize) -> Self {
+    pub fn new(stored: Stream, helpers: Helpers) -> Self {
         Self {
             cutter: Cutter::new(stored),
             ahead: VecDeque::new(),
-            threads,
+            helpers,
+            spare: Spare::default(),
             current: Box::new(io::empty()),
             checksum: 0,
             has_begun: false,
@@ -204,36 +193,28 @@ impl Bzip2Blocks {
     }
 
     fn take(&mut self) -> io::Result<Option<Waiting>> {
-        let most = if self.threads > 1 { BLOCKS_PER_THREAD * self.threads } else { 0 };
-        while (self.ahead.is_empty() || self.ahead.len().max(LENT.load(Relaxed)) < most)
+        if self.ahead.is_empty() {
+            self.ahead.extend(self.cutter.next()?.map(|piece| Waiting { piece, helper: None }));
+        }
+        while let Some(loan) = self.helpers.borrow(LOAN_BYTES)
+            && self.ahead.len() < MAX_AHEAD
             && let Some(piece) = self.cutter.next()?
         {
-            let lend = |piece: Piece| {
-                let helper = std::thread::Builder::new().spawn(move || piece.decode());
-                helper.ok().map(|helper| (helper, Loan::new()))
-            };
-            let is_lent = piece.is_block() && !self.ahead.is_empty();
-            self.ahead.push_back(Waiting {
-                helper: is_lent.then(|| lend(piece.clone())).flatten(),
-                piece,
-            });
+            let (copy, spare) = (piece.clone(), self.spare.clone());
+            let helper = piece.is_block().then(|| loan.start(move || copy.decode(&spare)));
+            self.ahead.push_back(Waiting { piece, helper: helper.transpose()? });
         }
         Ok(self.ahead.pop_front())
     }
 
     fn decode(&mut self, Waiting { mut piece, helper }: Waiting) -> io::Result<Stream> {
-        let mut text = match helper {
-            Some((helper, _loan)) => {
-                helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            }
-            None => piece.decode(),
-        };
+        let mut text = helper.map_or_else(|| piece.decode(&self.spare), Helper::text);
         let is_cut_off = piece.is_last;
         if text.is_err()
             && let Some(next) = self.take()?
         {
             piece.append(&next.piece);
-            text = piece.decode();
+            text = piece.decode(&self.spare);
         }
         self.checksum = self.checksum.rotate_left(1) ^ piece.checksum();
         match text {
@@ -299,7 +280,7 @@ mod tests {
 
     fn unpacked(bytes: &[u8], threads: usize) -> io::Result<Vec<u8>> {
         let mut text = Vec::new();
-        Bzip2Blocks::new(Box::new(Cursor::new(bytes.to_vec())), threads)
+        Bzip2Blocks::new(Box::new(Cursor::new(bytes.to_vec())), Helpers { threads, bytes: 1 << 40 })
             .read_to_end(&mut text)
             .map(|_| text)
     }
@@ -315,6 +296,36 @@ mod tests {
         let bytes = texts.each_ref().map(|text| packed(text)).concat();
         for threads in [1, 2, 5] {
             assert!(unpacked(&bytes, threads).unwrap() == texts.concat());
+        }
+    }
+
+    #[test]
+    fn the_quick_decoder_takes_text_and_leaves_long_runs() {
+        let quickly = |text: &[u8]| {
+            let mut cutter = Cutter::new(Box::new(Cursor::new(packed(text))));
+            let block = [(); 2].map(|()| cutter.next().unwrap().unwrap())[1].clone();
+            QuickDecoder::default().decode(&block.bytes, block.skipped..block.skipped + block.bits)
+        };
+        let text = [letters(50_000), vec![b' '; 300], letters(7)].concat();
+        assert!(quickly(&text) == Some(text));
+        assert!(quickly(&vec![0; 4_000_000]).is_none());
+    }
+
+    #[test]
+    fn a_damaged_block_gives_what_the_reference_decoder_gives() {
+        let rounds = std::env::var("FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+        let seed = std::env::var("FUZZ_SEED").map_or(1, |seed| seed.parse().unwrap());
+        let mut random = fastrand::Rng::with_seed(seed);
+        let texts = [letters(70_000), b"abcabd   ".repeat(9_000), letters(300)];
+        let files = texts.each_ref().map(|text| packed(text));
+        for _ in 0..rounds {
+            let mut bytes = files[random.usize(..files.len())].clone();
+            // The tables, which every later step trusts, are at the start.
+            let reach = if random.bool() { bytes.len().min(200) } else { bytes.len() };
+            bytes[random.usize(HEADER.len()..reach)] ^= 1 << random.u8(..8);
+            let mut reference = Vec::new();
+            let is_valid = BzDecoder::new(&bytes[..]).read_to_end(&mut reference).is_ok();
+            assert!(unpacked(&bytes, 1).ok() == is_valid.then_some(reference), "seed {seed}");
         }
     }
 
