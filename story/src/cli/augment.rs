@@ -10,7 +10,7 @@ use super::flags::Reading;
 use crate::augment::{Fault, Tools, augment};
 use crate::pretrained::Pretrained;
 use crate::progress::Progress;
-use crate::stories::groups;
+use crate::stories::{Story, groups};
 
 /// Make bad stories from good ones, and write both, labelled, for `train`
 #[derive(Debug, Args)]
@@ -70,6 +70,18 @@ struct LabelledStory {
     ending: String,
 }
 
+/// How many of the stories can be spoilt. It tells the user of the others.
+pub(super) fn count_usable(stories: &[Story]) -> usize {
+    let usable = stories.iter().filter(|story| story.sentences.len() > 1).count();
+    if usable < stories.len() {
+        tell(format_args!(
+            "Stories of one sentence, which are left out: {}",
+            stories.len() - usable
+        ));
+    }
+    usable
+}
+
 impl Augment {
     pub fn run(self, progress: Progress) -> Result<()> {
         let model = self.model.as_ref().map(Model::open).transpose()?;
@@ -80,13 +92,7 @@ impl Augment {
         let counts = [swapped, hard, generated, repeated, reordered, negated, substituted];
         let mut wanted: Vec<_> =
             Fault::ALL.iter().zip(counts).filter_map(|(&f, n)| Some((f, n?))).collect();
-        let usable = stories.iter().filter(|story| story.sentences.len() > 1).count();
-        if usable < stories.len() {
-            tell(format_args!(
-                "Stories of one sentence, which are left out: {}",
-                stories.len() - usable
-            ));
-        }
+        let usable = count_usable(&stories);
         if wanted.is_empty() {
             wanted.push((Fault::Swapped, usable.max(1)));
         }

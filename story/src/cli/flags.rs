@@ -42,7 +42,7 @@ impl Reading {
 
 #[derive(Debug, Args)]
 pub struct LongFlag {
-    /// What to do with a story longer than the encoder's window: score it in windows, stop, or read only its end
+    /// What to do with a story longer than the encoder's window: score it in windows (training then stops), stop, or read only its end
     #[arg(long, value_name = "HOW", default_value_t, value_parser = choice::<LongStories>(LongStories::NAMES))]
     pub long_stories: LongStories,
 }

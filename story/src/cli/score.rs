@@ -14,7 +14,7 @@ use super::flags::{LongFlag, Reading};
 use crate::nn::sigmoid;
 use crate::progress::Progress;
 use crate::scorer::{self, Evaluation, StoryScorer};
-use crate::stories::{Labels, Story, read_cloze};
+use crate::stories::{Labels, Story, groups, read_cloze};
 
 #[derive(Debug, Args)]
 struct Scoring {
@@ -58,6 +58,8 @@ pub struct Scored<'a> {
     id: &'a str,
     /// That it is coherent.
     probability: f64,
+    /// The same as log odds, which tell apart the stories whose probabilities are near 0 or 1.
+    log_odds: f32,
     /// Whether only its end was read.
     cut: bool,
     /// With --explain, unless the story scores no better without any one sentence.
@@ -71,7 +73,7 @@ struct WorstSentence<'a> {
     /// Its number, from 1.
     sentence: usize,
     text: &'a str,
-    /// The story's probability without it.
+    /// The story's probability without it and any later copies of it.
     probability_without: f64,
 }
 
@@ -90,6 +92,7 @@ impl Score {
             scored.push(Scored {
                 id: &story.id,
                 probability: sigmoid(score.logit),
+                log_odds: score.logit,
                 cut: score.cut,
                 worst,
             });
@@ -179,9 +182,14 @@ impl Evaluate {
             self.scoring.stories.display()
         );
         let scorer = self.scoring.open(progress)?;
-        let (given, mut stories) = (stories.len(), stories);
-        let mut are_new = scorer.seen()?.are_new(stories.iter().map(Story::opening)).into_iter();
-        stories.retain(|_| are_new.next() == Some(true));
+        let (given, are_new) =
+            (stories.len(), scorer.seen()?.are_new(stories.iter().map(Story::opening)));
+        // A spoilt version has another context, but is no more a test than its original.
+        let mut groups = groups(&stories);
+        groups.retain(|versions| versions.iter().all(|&index| are_new[index]));
+        let mut kept = groups.concat();
+        kept.sort_unstable();
+        let stories = Vec::from_iter(kept.into_iter().map(|index| stories[index].clone()));
         ensure!(
             !stories.is_empty(),
             "the scorer was trained on all these stories, so they cannot test it. Give it others"

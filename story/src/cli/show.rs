@@ -39,12 +39,15 @@ pub fn evaluations(named: &[(String, &Evaluation)]) -> Result<()> {
         })?;
     }
     if first.pearson.is_some() {
-        table(&["", "Pearson", "95% interval", "Spearman"], &|figures| {
-            let pair = lexassoc::cloze::Accuracy {
-                accuracy: figures.pearson,
-                interval: figures.pearson_interval,
+        let header = ["", "Pearson", "95% interval", "of log odds", "95% interval", "Spearman"];
+        table(&header, &|figures| {
+            let cells = |accuracy, interval| {
+                print::accuracy(lexassoc::cloze::Accuracy { accuracy, interval })
             };
-            [&print::accuracy(pair)[..], &[print::score(figures.spearman)]].concat()
+            let plain = cells(figures.pearson, figures.pearson_interval);
+            let of_log_odds =
+                cells(figures.pearson_of_log_odds, figures.pearson_of_log_odds_interval);
+            [&plain[..], &of_log_odds, &[print::score(figures.spearman)]].concat()
         })?;
     }
     Ok(())

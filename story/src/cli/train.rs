@@ -84,6 +84,7 @@ impl Train {
         let mut stories = self.reading.all(&self.stories)?;
         if !self.spoil.is_empty() {
             let good = self.reading.good(&self.spoil)?;
+            super::augment::count_usable(&good);
             stories.extend(with_mixed_faults(&good, self.spoilt.get(), self.schedule.seed)?);
         }
         let training = Training {

@@ -45,6 +45,10 @@ pub struct Figures {
     pub pearson: Option<f64>,
     /// Its 95% interval.
     pub pearson_interval: Option<[f64; 2]>,
+    /// The same for the log odds, which do not crowd at 0 and 1.
+    pub pearson_of_log_odds: Option<f64>,
+    /// Its 95% interval.
+    pub pearson_of_log_odds_interval: Option<[f64; 2]>,
     /// Spearman's.
     pub spearman: Option<f64>,
 }
@@ -79,10 +83,13 @@ impl Figures {
                     .extend([good, bad].into_iter().flat_map(is_right));
             }
         }
-        let rated =
-            stories.iter().zip(logits).filter_map(|(s, &logit)| Some((sigmoid(logit), s.rating?)));
-        let (scores, ratings): (Vec<_>, Vec<_>) = rated.unzip();
-        let pearson = pearson(&scores, &ratings);
+        let rated = stories.iter().zip(logits).filter_map(|(s, &logit)| Some((logit, s.rating?)));
+        let (rated, ratings): (Vec<_>, Vec<_>) = rated.unzip();
+        let [scores, log_odds] =
+            [sigmoid, f64::from].map(|scale| Vec::from_iter(rated.iter().copied().map(scale)));
+        let [pearson, pearson_of_log_odds] =
+            [&scores, &log_odds].map(|scores| pearson(scores, &ratings));
+        let interval = |r: Option<f64>| correlation_interval(r?, ratings.len());
         Self {
             single: accuracy((0..stories.len()).filter_map(is_right).collect()),
             f1_coherent: f1(true),
@@ -90,7 +97,9 @@ impl Figures {
             choice: accuracy(pairs.iter().map(|&[good, bad]| logits[good] > logits[bad]).collect()),
             kinds: kinds.into_iter().map(|(kind, cases)| (kind, accuracy(cases))).collect(),
             pearson,
-            pearson_interval: pearson.and_then(|r| correlation_interval(r, scores.len())),
+            pearson_interval: interval(pearson),
+            pearson_of_log_odds,
+            pearson_of_log_odds_interval: interval(pearson_of_log_odds),
             spearman: spearman(&scores, &ratings),
         }
     }

@@ -182,7 +182,11 @@ impl StoryScorer {
     /// the story's `own`.
     pub fn worst_sentence(&self, story: &Story, own: Score) -> Result<Option<(usize, Score)>> {
         let all = &story.sentences;
-        let without = |index: usize| story.retold(&[&all[..index], &all[index + 1..]].concat());
+        // Its later copies go too. Otherwise a sentence that is said three times would escape.
+        let without = |index: usize| {
+            let later = all[index + 1..].iter().filter(|&later| index == 0 || *later != all[index]);
+            story.retold(&Vec::from_iter(all[..index].iter().chain(later).cloned()))
+        };
         let shorter: Vec<_> = (0..all.len()).filter(|_| all.len() > 1).map(without).collect();
         let best = self
             .score(&shorter)?

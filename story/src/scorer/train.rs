@@ -75,7 +75,7 @@ impl Training<'_> {
         if let Some(story) = stories.iter().find(|story| story.coherent.is_none()) {
             return Err(story.place.error(
                 "this story has no label. Use Story Cloze stories with answers, or a column named \
-                 coherent; `lexassoc-story augment` makes one from stories that are all good",
+                 coherent. Give stories that are all good to --spoil, or to `lexassoc-story augment`",
             ));
         }
         let [mut all, held] = split(stories, self.held_out, self.schedule.seed);

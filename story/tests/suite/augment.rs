@@ -94,8 +94,17 @@ fn one_training_learns_from_labels_and_from_spoilt_stories() {
     assert_above(&report["held_out"]["choice"]["accuracy"], 0.6);
     assert_above(&sandbox.json("cloze metric cloze.csv")["accuracy"], 0.9);
 
+    // No version of a story that it was trained on can test it.
+    sandbox.ok("augment more.txt -o more.jsonl --reordered 400");
+    let again = sandbox.json("evaluate metric more.jsonl");
+    assert_eq!(again["stories"].as_u64(), again["pairs"].as_u64().map(|pairs| 2 * pairs));
+    assert!(again["trained_on"].as_u64() > Some(400));
+
     sandbox.write("short.txt", "Ann ran.\nBo fell.\n");
-    sandbox.fails("train --spoil short.txt -o other --encoder bert", &["two sentences"]);
+    sandbox.fails(
+        "train --spoil short.txt -o other --encoder bert",
+        &["left out: 2", "two sentences"],
+    );
 }
 
 #[test]

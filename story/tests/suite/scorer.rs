@@ -52,6 +52,13 @@ fn evaluate_agrees_with_the_scores() {
         assert_near(&found[name], count(class, class) / (count(class, class) + errors / 2.0), 1e-9);
     }
     assert_near(&found["pearson"], -1.0, 1e-9);
+    let log_odds = Vec::from_iter(scores.iter().map(|p| (p / (1.0 - p)).ln()));
+    assert_near(
+        &found["pearson_of_log_odds"],
+        -lexassoc::stats::pearson(&log_odds, &scores).unwrap(),
+        1e-6,
+    );
+    assert_near(&sandbox.checked("score scorer rated.tsv")[0]["log_odds"], log_odds[0], 1e-5);
     assert_mentions(
         &sandbox.ok("evaluate scorer rated.tsv").out,
         &["F1 coherent", "Pearson", "ending only"],

@@ -46,3 +46,25 @@ fn version_1() {
     let is_near = |story: usize, expected: f64| (log_odds[story] - expected).abs() < 1e-3;
     assert!(is_near(0, 1.41163) && is_near(1, 1.51115), "{log_odds:?}");
 }
+
+/// What is new in it is that a scorer remembers its training stories.
+#[test]
+fn version_2() {
+    let sandbox = Sandbox::new();
+    let heads = [linear("head.encoder", 48, 64), linear("head.joined", 64, 1)].concat();
+    write_part("roberta", &sandbox.path("v2"), "", heads);
+    sandbox.write("v2/scorer.json", r#"{"parts": ["encoder"], "model": null, "lexicon": null}"#);
+    sandbox.write("v2/seen.json", "[11472715560021798842]");
+    let checksum = |(name, bytes): (String, Vec<u8>)| (name, crc32fast::hash(&bytes).into());
+    let files: serde_json::Map<_, _> = sandbox.files("v2").into_iter().map(checksum).collect();
+    let manifest = json!({"format": "lexassoc-story", "format_version": 2, "written_by": "train", "files": files});
+    sandbox.write("v2/story.json", manifest.to_string());
+
+    sandbox.write(
+        "stories.csv",
+        "story,coherent\nAnn lost the kite. It fell. She was sad.,1\nBo ate cake. She was glad.,0\n",
+    );
+    let evaluation = &sandbox.checked("evaluate v2 stories.csv")[0];
+    assert_eq!([&evaluation["stories"], &evaluation["trained_on"]], [1, 1]);
+    assert_near(&sandbox.checked("score v2 stories.csv")[0]["log_odds"], -1.05482, 1e-3);
+}
