@@ -75,6 +75,16 @@ impl<'a> Opener<'a> {
         if let Some(what) = kind.as_side_file().filter(|_| beside_texts) {
             return Ok(Opened::Skipped(format!("{what} {BESIDE_TEXTS}")));
         }
+        if let (Kind::Foreign(what), None) = (&kind, compression)
+            && what.starts_with("binary data")
+            && let Some(promised) = Compression::of_name(&input.path)
+        {
+            let name = promised.name();
+            let problem = format!(
+                "its start is not that of a {name} stream. Copy or download the file again"
+            );
+            return Err(input.error(None, problem));
+        }
         let (file, limits) = (self.text_file(&input), self.table_limits());
         match kind {
             Kind::Foreign(what) if input.named => {

@@ -209,3 +209,19 @@ fn a_file_of_many_blocks_or_frames_reads_alike_on_any_threads() {
         sandbox.fails(&format!("build {name} -o m --memory 2G --threads 3"), &[name, "cut off"]);
     }
 }
+
+#[test]
+fn a_compressed_file_with_a_damaged_start_is_not_skipped() {
+    let sandbox = Sandbox::new();
+    let text = random_paragraphs(4, 500, 5_000, 12).join("\n");
+    for ((_, compress), ending) in
+        crate::samples::COMPRESSORS.into_iter().zip(["gz", "bz2", "xz", "zst"])
+    {
+        let mut bytes = compress(text.as_bytes());
+        bytes[1] ^= 1;
+        sandbox.write(&format!("{ending}/damaged.{ending}"), bytes);
+        sandbox.write(&format!("{ending}/sound.txt"), G);
+        sandbox
+            .fails(&format!("build {ending} -o m {ALL}"), &["damaged", "download the file again"]);
+    }
+}

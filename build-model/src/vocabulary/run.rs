@@ -260,7 +260,10 @@ impl<'a> Merged<'a> {
             if let Some(sum) = &mut self.sum {
                 // Most words are in one run, whose usage then needs no decoding.
                 let added = match self.sources.len() {
-                    1 => Ok(usage.clone_into(&mut self.usage)),
+                    1 => {
+                        usage.clone_into(&mut self.usage);
+                        Ok(())
+                    }
                     2 => sum.add_encoded(&self.usage).and_then(|()| sum.add_encoded(usage)),
                     _ => sum.add_encoded(usage),
                 };

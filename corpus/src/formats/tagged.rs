@@ -31,10 +31,16 @@ fn word(token: &str) -> Option<&str> {
 /// Whether these first lines are sentences in which nearly every token has a tag.
 pub(crate) fn is_tagged(lines: &[&str]) -> bool {
     const SAMPLE_TOKENS: usize = 500;
-    let tokens: Vec<_> =
-        lines.iter().flat_map(|line| line.split_whitespace()).take(SAMPLE_TOKENS).collect();
-    let tagged = tokens.iter().filter(|token| word(token).is_some()).count();
-    tokens.len() > 2 * lines.len().min(SAMPLE_TOKENS / 4) && 10 * tagged >= 9 * tokens.len()
+    let (mut tokens, mut untagged) = (0, 0);
+    for token in lines.iter().flat_map(|line| line.split_whitespace()).take(SAMPLE_TOKENS) {
+        tokens += 1;
+        untagged += usize::from(word(token).is_none());
+        // Every plain file is looked at, and a corpus may have millions.
+        if 10 * untagged > SAMPLE_TOKENS {
+            return false;
+        }
+    }
+    tokens > 2 * lines.len().min(SAMPLE_TOKENS / 4) && 10 * untagged <= tokens
 }
 
 impl Reader for Tagged {
