@@ -28,6 +28,24 @@ class Bench:
         once([self.binary, "build", source, "-o", self.folder / name, *flags], self.folder / name)
         return self.folder / name
 
+    def of(self, corpus: Path) -> "Bench":
+        """The same for another corpus, in a folder of its own."""
+        folder = self.folder / f"of-{corpus.stem}"
+        folder.mkdir(exist_ok=True)
+        return Bench(self.binary, corpus, folder)
+
+    def of_small(self) -> "Bench":
+        return self.of(self.small())
+
+    def full_model(self) -> Path:
+        """A model that can answer anything. It is kept until the program is built again."""
+        model = self.folder / "full-model"
+        made = [part.stat().st_mtime for part in model.glob("vectors-*")]
+        if not made or made[0] < self.binary.stat().st_mtime:
+            self.model(model.name, self.dated(), "--index", "--fields", "date")
+            once([self.binary, "vectors", model])
+        return model
+
     def lines(self) -> Iterator[str]:
         with self.corpus.open(encoding="utf-8") as file:
             yield from filter(None, (line.strip() for line in file))
@@ -80,6 +98,10 @@ class Bench:
         drawn = (chance.choices(words, k=2) for words in paragraphs for _ in range(8))
         lines = (f"{a}\t{b}\n" for a, b in itertools.islice(drawn, pairs))
         return self.text(f"pairs-{pairs}.tsv", lines)
+
+    def rated_pairs(self, pairs: int) -> Path:
+        lines = enumerate(self.word_pairs(pairs).read_text().splitlines())
+        return self.text(f"rated-{pairs}.tsv", (f"{line}\t{n % 10}\n" for n, line in lines))
 
     def sentences(self, words: int) -> Iterator[str]:
         return itertools.cycle(" ".join(line.split()[:words]) for line in self.lines())

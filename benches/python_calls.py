@@ -10,20 +10,21 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+from text import words_by_rank
 from timing import Cost, apart, call, duration, in_turns, install, process, remove, row, table
 
 from inputs import Bench
 
 
-def compare_builds(builds: dict[str, Callable[[], object]], output: Path) -> None:
+def compare_builds(ways: dict[str, Callable[[], object]], output: Path) -> None:
     """Times calls that write `output`, each against the first."""
 
     def timed(build: Callable[[], object]) -> Cost:
         remove(output)
         return Cost(call(build, runs=1))
 
-    costs = in_turns([functools.partial(timed, build) for build in builds.values()], rounds=5)
-    for name, cost in zip(builds, costs, strict=True):
+    costs = in_turns([functools.partial(timed, build) for build in ways.values()], rounds=3)
+    for name, cost in zip(ways, costs, strict=True):
         row(name, f"{duration(cost.seconds)}: {cost.seconds / costs[0].seconds:.2f}×")
 
 
@@ -37,8 +38,13 @@ def tokenise_shared(shared: Path, path: Path) -> None:
     path.write_bytes(subprocess.check_output(tokenise, input=text))
 
 
-@apart
 def python(bench: Bench) -> None:
+    builds(bench)
+    calls(bench, bench.full_model())
+
+
+@apart
+def builds(bench: Bench) -> None:
     import lexassoc
 
     table("Python call", "Time")
@@ -51,45 +57,48 @@ def python(bench: Bench) -> None:
         return map(str.split, bench.lines())
 
     lists = list(split())
-    builds = {
+    ways = {
         "`build` from a file": build(lambda: bench.corpus),
         "`build` from a generator of strings": build(bench.lines),
         "`build` from token lists in memory": build(lambda: lists),
         "`str.split` on every line, and no build": lambda: sum(map(len, split())),
         "`build` from a generator that does that": build(split),
     }
-    compare_builds(builds, output)
-    lists.clear()
-    model = lexassoc.Model(output)
+    compare_builds(ways, output)
+
+
+@apart
+def calls(bench: Bench, path: Path) -> None:
+    import lexassoc
+
+    table("Python call", "Time")
+    model, small = lexassoc.Model(path), lexassoc.Model(bench.of_small().full_model())
+    word = words_by_rank(bench, path)[1]
     words = bench.word_pairs(5_000_000).read_text().split()
     a, b, lines = words[::2], words[1::2], list(itertools.islice(bench.sentences(20), 100_001))
     topics = bench.topics(600).read_text().splitlines()
-    calls: dict[str, tuple[Callable[[], object], int]] = {
-        "`Model`": (lambda: lexassoc.Model(output), 999),
+    works: dict[str, tuple[Callable[[], object], int]] = {
+        "`Model`": (lambda: lexassoc.Model(path), 999),
         "`pnpmi`": (lambda: model.pnpmi(a[0], b[0]), 999),
         "`pnpmi_many`, 10 pairs": (lambda: model.pnpmi_many(a[:10], b[:10]), 999),
         "`pnpmi_many`, 5 million pairs": (lambda: model.pnpmi_many(a, b), 3),
         "`score_many`, G², 5 million pairs": (lambda: model.score_many(a, b, "g2"), 3),
-        "`neighbors`": (lambda: model.neighbors(model.words[99]), 99),
+        "`neighbors`": (lambda: model.neighbors(word), 99),
         "`cohesion`, 20-word texts": (lambda: model.cohesion(lines[0], lines[1]), 999),
         "`cohesion_many`, 100,000": (lambda: model.cohesion_many(lines[:-1], lines[1:]), 3),
         "`tightness` of 1 MB": (lambda: model.tightness(bench.small().read_text()), 3),
         "`topic_coherence`, 600": (lambda: model.topic_coherence(topics), 3),
         "`cloze`, 50,000": (lambda: model.cloze(bench.stories(50_000)), 3),
-        "`to_scipy`": (model.to_scipy, 3),
-    }
-    dated = bench.model("dated", bench.dated(), "--index", "--fields", "date")
-    full, word = lexassoc.add_vectors(dated, progress=False), model.words[599]
-    calls |= {
-        "`collocates`": (lambda: full.collocates(word), 21),
-        "`concordance`": (lambda: full.concordance(word), 21),
-        "`trend`": (lambda: full.trend(word, by="date"), 21),
-        "`compare`": (lambda: full.compare(model), 3),
-        "`similar`": (lambda: full.similar(word), 21),
+        "`to_scipy`": (model.to_scipy, 1),
+        "`collocates`": (lambda: model.collocates(word), 21),
+        "`concordance`": (lambda: model.concordance(word), 21),
+        "`trend`": (lambda: model.trend(word, by="date"), 21),
+        "`compare`": (lambda: model.compare(small), 3),
+        "`similar`": (lambda: model.similar(word), 21),
     }
     gc.freeze()  # A collection would walk the ten million words, and be timed as a call.
     warnings.simplefilter("ignore", lexassoc.UnknownWordWarning)
-    for name, (work, runs) in calls.items():
+    for name, (work, runs) in works.items():
         row(name, duration(call(work, runs)))
 
 
@@ -122,11 +131,11 @@ def dask(bench: Bench) -> None:
     settings = {"host": "127.0.0.1", "dashboard_address": None}
     with Client(n_workers=2, threads_per_worker=1, **settings) as client:
         build = functools.partial(lexassoc.build, corpus, output, progress=False)
-        builds: dict[str, Callable[[], object]] = {
+        ways: dict[str, Callable[[], object]] = {
             "two threads": lambda: build(threads=2),
             "two one-thread Dask workers": lambda: build(client=client),
         }
-        compare_builds(builds, output)
+        compare_builds(ways, output)
 
 
 SECTIONS = [python, topics, dask]

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from timing import apart, call, duration, in_turns, install, once, process, row, table
+from timing import apart, call, duration, install, once, process, row, table
 
 from inputs import Bench
 
@@ -49,14 +49,9 @@ def peer_keyness(halves: list[Path], result: Path) -> None:
 
 def spans(bench: Bench) -> None:
     install("polars-corpus")
-    table("Build", "Cost", "Against the default", "Index", "Text")
-    plain, indexed = in_turns([bench.builder(bench.corpus, *f) for f in ([], ["--index"])], 3)
     model, output = bench.model("indexed", bench.corpus, "--index"), bench.folder / "output"
-    sizes = (f"{p.stat().st_size / 1e6:.0f} MB" for p in (*model.glob("index-*"), bench.corpus))
-    row("`build --index`", indexed, f"{indexed.seconds / plain.seconds:.2f}×", *sizes)
-
     table("Command, as a whole process", "Time", "Peer, with its corpus loaded", "Against it")
-    common, middling, partner = words_by_rank(bench, model)
+    common, middling, _ = words_by_rank(bench, model)
 
     def beside(name: str, theirs: float | None, *line: object) -> None:
         ours = process([bench.binary, *line], output, runs=3 if output in line else 21)
@@ -89,16 +84,6 @@ def spans(bench: Bench) -> None:
     beside("`compare` of two halves", float(result.read_text()), "compare", *models)
     beside(f"the same for *{middling}*", None, "compare", *models, middling)
 
-    dated = bench.model("dated", bench.dated(), "--index", "--fields", "date")
-    beside("`trend` of a pair", None, "trend", dated, middling, partner, "--by", "date")
-    parts = ["--where-a", "date=..2010", "--where-b", "date=2011.."]
-    beside("`compare` of two parts", None, "compare", dated, dated, *parts)
-    beside("`neighbors --where`", None, "neighbors", dated, middling, "--where", "date=..2010")
-    beside("`pair` of a phrase", None, "pair", model, f"{middling} {partner}", common)
-    beside("`concordance --sort left`", None, "concordance", model, middling, "--sort", "left")
-    topics = ["topics", bench.topics(100), "--model", model, "--window", 10]
-    beside("`topics --model --window 10`, 100", None, *topics)
-
 
 def vectors(bench: Bench) -> None:
     table("Vectors", "Cost", "CPU")
@@ -106,9 +91,6 @@ def vectors(bench: Bench) -> None:
         model = bench.model("with-vectors", bench.corpus, *flags)
         cost = once([bench.binary, "vectors", model])
         row(f"`vectors`, {name}", cost, duration(cost.cpu_seconds))
-    for command in ("similar", "neighbors"):
-        line = [bench.binary, command, model, words_by_rank(bench, model)[1]]
-        row(f"`{command}`", process(line, runs=21), "")
 
 
 def skipgram(bench: Bench) -> None:
@@ -119,10 +101,12 @@ def skipgram(bench: Bench) -> None:
 
 
 def explorer(bench: Bench) -> None:
-    model = bench.model("dated", bench.dated(), "--index", "--fields", "date")
-    once([bench.binary, "vectors", model])
+    requests(bench, bench.full_model())
+
+
+def requests(bench: Bench, model: Path) -> None:
     _, word, partner = words_by_rank(bench, model)
-    other = bench.model("other", bench.small())
+    other = bench.of_small().model("other", bench.small())
     command = [str(part) for part in (bench.binary, "serve", model, other, "--port", 0)]
     paths = [
         "/",
@@ -132,7 +116,11 @@ def explorer(bench: Bench) -> None:
         "/compare",
         f"/api/pair?a={word}&b={partner}",
         f"/api/neighbors?word={word}",
+        f"/api/similar?word={word}",
         f"/api/collocates?item={word}",
+        f"/api/concordance?item={word}",
+        f"/api/trend?item={word}&by=date",
+        f"/api/cohesion?a={word}+{partner}&b={partner}",
     ]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         address = next(iter(server.stdout or ())).split("/")[2]
@@ -152,7 +140,7 @@ def explorer(bench: Bench) -> None:
         with concurrent.futures.ThreadPoolExecutor(4) as clients:
             for path in paths:
                 alone = call(functools.partial(fetch, path), runs=11)
-                rate = sum(clients.map(fetch, [path] * 4, [2] * 4)) / 2
+                rate = sum(clients.map(fetch, [path] * 4, [1] * 4))
                 row(f"`{path}`", duration(alone), f"{rate:,.0f}")
         server.kill()
 

@@ -14,6 +14,7 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 
 Command = Sequence[object]
+REPEAT_SECONDS = 3
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,11 @@ def median(costs: Sequence[Cost]) -> Cost:
 
 
 def process(command: Command, output: Path | None = None, runs: int = 3) -> Cost:
-    return median([once(command, output) for _ in range(runs)])
+    """The median of `runs`, or of as many as start within a few seconds."""
+    costs = [once(command, output)]
+    while len(costs) < runs and sum(cost.seconds for cost in costs) < REPEAT_SECONDS:
+        costs.append(once(command, output))
+    return median(costs)
 
 
 def call(work: Callable[[], object], runs: int = 3) -> float:
