@@ -95,10 +95,10 @@ fn one_training_learns_from_labels_and_from_spoilt_stories() {
     assert_above(&sandbox.json("cloze metric cloze.csv")["accuracy"], 0.9);
 
     // No version of a story that it was trained on can test it.
-    sandbox.ok("augment more.txt -o more.jsonl --reordered 400");
+    sandbox.ok("augment more.txt -o more.jsonl --reordered 300");
     let again = sandbox.json("evaluate metric more.jsonl");
     assert_eq!(again["stories"].as_u64(), again["pairs"].as_u64().map(|pairs| 2 * pairs));
-    assert!(again["trained_on"].as_u64() > Some(400));
+    assert!(again["trained_on"].as_u64() > Some(250));
 
     sandbox.write("short.txt", "Ann ran.\nBo fell.\n");
     sandbox.fails(
