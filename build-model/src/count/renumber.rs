@@ -133,7 +133,7 @@ impl<'a> Pending<'a> {
         rows: &Arc<NewIds>,
         columns: &Arc<NewIds>,
     ) -> Result<()> {
-        // Its offset, and its entry in a list that is copied as it is gathered.
+        // Its offset, its entry in the list of rows, and at most as much in the list of words.
         const BYTES_PER_ROW: usize = 8 + 2 * size_of::<HeldRow>();
         let budget = &self.job.budget;
         self.bytes += (size_of_val(&rows.ids[..]) + size_of_val(&columns.ids[..])) as u64;

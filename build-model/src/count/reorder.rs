@@ -113,7 +113,7 @@ impl<'a> Reorder<'a> {
     }
 }
 
-/// A stable radix sort of cells whose rows are under `rows`. Comparing takes three times as long.
+/// A stable radix sort of cells whose rows are under `rows`.
 fn sort_by_row<'c>(
     mut cells: &'c mut [Flipped],
     mut spare: &'c mut [Flipped],

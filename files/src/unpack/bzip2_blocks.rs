@@ -70,7 +70,9 @@ impl Piece {
     fn decode(&self, spare: &Spare) -> io::Result<Stream> {
         let mut quick = spare.lock().ok().and_then(|mut all| all.pop()).unwrap_or_default();
         let text = quick.decode(&self.bytes, self.skipped..self.skipped + self.bits);
-        spare.lock().into_iter().zip([quick]).for_each(|(mut all, quick)| all.push(quick));
+        if let Ok(mut all) = spare.lock() {
+            all.push(quick);
+        }
         match text {
             Some(text) => Ok(Box::new(Cursor::new(text))),
             None => hold(BzDecoder::new(Cursor::new(self.as_stream())), HELD_BYTES),

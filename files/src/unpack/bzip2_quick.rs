@@ -14,7 +14,7 @@ const MAX_RUN_BYTES: usize = 2 << 20;
 /// That of the largest blocks, and so good for any.
 const LEVEL: u32 = 9;
 
-/// Tables of 7 MB. Making them anew for each block would take a fifth of its time.
+/// Tables of 7 MB, which are kept from block to block.
 #[derive(Default)]
 pub(super) struct QuickDecoder(Scratch<WithShortRuns>);
 

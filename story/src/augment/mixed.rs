@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 
-use super::Fault;
 use super::edits::Editor;
 use super::related::RelatedSentences;
+use super::{Fault, spoilable};
 use crate::stories::Story;
 
 /// The number of faults in a story is drawn from these.
@@ -47,9 +47,7 @@ pub fn with_mixed_faults(stories: &[Story], count: usize, seed: u64) -> Result<V
     let editor = Editor::new(stories);
     let related = RelatedSentences::new(stories, &editor.stop_words);
     let mut random = Rng::with_seed(seed);
-    let mut order: Vec<_> =
-        (0..stories.len()).filter(|&i| stories[i].sentences.len() > 1).collect();
-    random.shuffle(&mut order);
+    let order = spoilable(stories, &mut random);
     let pairs = order.into_iter().filter_map(|index| {
         let original = &stories[index];
         let wanted = FAULT_COUNTS[random.usize(..FAULT_COUNTS.len())];

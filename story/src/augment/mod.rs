@@ -52,6 +52,14 @@ pub struct Tools {
     pub generator: Option<Pretrained>,
 }
 
+/// The indexes of the stories that have a sentence to spoil after their first, shuffled.
+fn spoilable(stories: &[Story], random: &mut Rng) -> Vec<usize> {
+    let mut order: Vec<_> =
+        (0..stories.len()).filter(|&i| stories[i].sentences.len() > 1).collect();
+    random.shuffle(&mut order);
+    order
+}
+
 /// Makes the `wanted` number of each fault. Every story is used once before any is used twice.
 pub fn augment(
     stories: &[Story],
@@ -61,9 +69,7 @@ pub fn augment(
     progress: Progress,
 ) -> Result<Vec<Spoilt>> {
     let mut random = Rng::with_seed(seed);
-    let mut order: Vec<_> =
-        (0..stories.len()).filter(|&i| stories[i].sentences.len() > 1).collect();
-    random.shuffle(&mut order);
+    let order = spoilable(stories, &mut random);
     let (mut turns, mut all) = (order.iter().copied().cycle(), Vec::new());
     let editor = edits::Editor::new(stories);
     for &(fault, count) in wanted {
